@@ -1,0 +1,86 @@
+/* The vector loads and stores of ts_kernels. */
+#include "kernels/body.h"
+#include "simd/shuffle.h"
+
+static void unpack(const char *from, ptrdiff_t stride, int width, size_t count, float *to) {
+    size_t i = 0;
+    vf v[4];
+    if (width == 1 && stride == 4) {
+        for (; i + LANES <= count; i += LANES) store(to + i, load(from + 4 * i));
+    } else if (width == 3 && stride == 12) {
+        for (; i + LANES <= count; i += LANES) {
+            load3(from + 12 * i, v);
+            UNROLLED for (size_t k = 0; k < 3; k++) store(to + k * TS_BLOCK + i, v[k]);
+        }
+    } else if (stride >= 4 * (ptrdiff_t)(4 - width)) {
+        /* A quad may run on into the next record, so the last record is left to the loop below. */
+        for (; i + LANES + (width < 4) <= count; i += LANES) {
+            load4(from + (ptrdiff_t)i * stride, stride, v);
+            UNROLLED for (int k = 0; k < 4; k++) {
+                if (k < width) store(to + (size_t)k * TS_BLOCK + i, v[k]);
+            }
+        }
+    }
+    for (; i < count; i++) {
+        for (size_t k = 0; k < (size_t)width; k++) {
+            memcpy(to + k * TS_BLOCK + i, from + (ptrdiff_t)i * stride + 4 * k, 4);
+        }
+    }
+}
+
+static bool narrow(const char *from, size_t count, float *to) {
+    typedef double doubles __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
+    typedef float floats __attribute__((vector_size(2 * LANES), aligned(1), may_alias));
+    vi extreme = splat_int(0);
+    size_t i = 0;
+    for (; i + LANES / 2 <= count; i += LANES / 2) {
+        *(floats *)(to + i) = __builtin_convertvector(*(const doubles *)(from + 8 * i), floats);
+        /* The odd lanes hold the exponents: anything but 0 and NaN outside 2^-100 to 2^100. */
+        vi high = load_int(from + 8 * i) & INT32_MAX;
+        extreme |= ((high > 0) & (high < 923 << 20)) | ((high > 1123 << 20) & (high < 2047 << 20));
+    }
+    bool found = (sign_bits(extreme) & 0xaaaa) != 0;
+    for (; i < count; i++) {
+        double x;
+        memcpy(&x, from + 8 * i, 8);
+        to[i] = (float)x;
+        found |= x != 0 && (fabs(x) < 0x1p-100 || fabs(x) > 0x1p100);
+    }
+    return found;
+}
+
+INLINE void pack_records(const ts_frame *frame, const ts_place *places, int width, bool streamed,
+                         float *to) {
+    const float *from[4];
+    size_t mask[4], count = frame->count;
+    UNROLLED for (int k = 0; k < width; k++) {
+        from[k] = ts_locate(frame, places[k]);
+        mask[k] = ts_index_mask(places[k]);
+    }
+    for (size_t i = 0; i < count; i += LANES) {
+        vf v[4] = {0};
+        quad records[4 * QUADS];
+        UNROLLED for (int k = 0; k < width; k++) {
+            vf x = load(from[k] + (i & mask[k]));
+            v[k] = choose(x == x, x + 0.0F, splat(NAN));
+        }
+        interleave(v, width, records);
+        UNROLLED for (int q = 0; q < width * QUADS; q++, to += 4) {
+            if (streamed) {
+                stream(to, records[q]);
+            } else {
+                store_quad(to, records[q]);
+            }
+        }
+    }
+}
+
+static void pack(const ts_frame *frame, const ts_place *places, int width, bool streamed,
+                 void *to) {
+    UNROLLED for (int known = 1; known <= 4; known++) { /* a loop compiled for each width */
+        if (width == known && streamed) pack_records(frame, places, known, true, to);
+        if (width == known && !streamed) pack_records(frame, places, known, false, to);
+    }
+}
+
+static void fence(void) { stream_fence(); }

@@ -1,0 +1,135 @@
+/* The module itself: its constants, the SIMD level and the thread limit. */
+#define TS_MODULE_FILE
+#include "python/binding.h"
+
+ts_level ts_current_level;
+PyObject *ts_shader_type;
+
+void *ts_array_data(PyObject *object, int type, size_t count) {
+    PyArrayObject *array = (PyArrayObject *)object;
+    if (!PyArray_Check(object) || !PyArray_EquivTypenums(PyArray_TYPE(array), type) ||
+        !PyArray_ISCARRAY_RO(array) || (size_t)PyArray_SIZE(array) < count) {
+        PyErr_SetString(PyExc_ValueError, "an array has the wrong type, layout or size");
+        return NULL;
+    }
+    return PyArray_DATA(array);
+}
+
+static bool signal_raised(void *context) {
+    ts_unlocked *work = context;
+    uint64_t mode = ts_float_mode_enter();
+    ts_float_mode_restore(work->caller_mode);
+    PyEval_RestoreThread(work->thread);
+    bool raised = PyErr_CheckSignals() < 0;
+    work->thread = PyEval_SaveThread();
+    ts_float_mode_restore(mode);
+    return raised;
+}
+
+void ts_unlocked_begin(ts_unlocked *work) {
+    work->interrupt = (ts_interrupt){signal_raised, work, 0, false};
+    work->thread = PyEval_SaveThread();
+    work->caller_mode = ts_float_mode_enter();
+}
+
+bool ts_unlocked_end(ts_unlocked *work, ts_status status) {
+    ts_float_mode_restore(work->caller_mode);
+    PyEval_RestoreThread(work->thread);
+    if (status == TS_NO_MEMORY && !work->interrupt.stopped) PyErr_NoMemory();
+    return status == TS_OK && !work->interrupt.stopped;
+}
+
+static PyObject *simd_level(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    return PyUnicode_FromString(ts_level_name(ts_current_level));
+}
+
+static PyObject *set_simd_level(PyObject *Py_UNUSED(module), PyObject *name) {
+    for (ts_level level = 0; level < TS_SIMD_COUNT && PyUnicode_Check(name); level++) {
+        if (!PyUnicode_CompareWithASCIIString(name, ts_level_name(level)) &&
+            ts_level_supported(level)) {
+            ts_current_level = level;
+            Py_RETURN_NONE;
+        }
+    }
+    return PyErr_Format(PyExc_ValueError, "this CPU has no SIMD level %R", name);
+}
+
+static PyObject *get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(none)) {
+    return PyLong_FromLong(toonshade_get_num_threads());
+}
+
+static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *args) {
+    int count;
+    if (!PyArg_ParseTuple(args, "i", &count)) return NULL;
+    toonshade_set_num_threads(count);
+    Py_RETURN_NONE;
+}
+
+/* Takes over the reference to `value`, which may be NULL after an error. */
+static bool add_object(PyObject *module, const char *name, PyObject *value) {
+    int result = PyModule_AddObjectRef(module, name, value);
+    Py_XDECREF(value);
+    return result == 0;
+}
+
+static bool append(PyObject *list, PyObject *item) {
+    bool done = item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return done;
+}
+
+static PyObject *list_ops(void) {
+    PyObject *list = PyList_New(0);
+    for (const ts_op_info *op = ts_op_infos; list && op < ts_op_infos + TS_OP_COUNT; op++) {
+        if (!append(list, Py_BuildValue("sii", op->name, op->arguments, op->results))) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static PyObject *list_levels(void) {
+    PyObject *list = PyList_New(0);
+    for (ts_level level = 0; list && level < TS_SIMD_COUNT; level++) {
+        if (ts_level_supported(level) &&
+            !append(list, PyUnicode_FromString(ts_level_name(level)))) {
+            Py_CLEAR(list);
+        }
+    }
+    return list;
+}
+
+static bool add_members(PyObject *module) {
+#define ADD_KIND(name) &&!PyModule_AddIntConstant(module, #name, TS_KIND_##name)
+#define ADD_LIMIT(name) &&!PyModule_AddIntConstant(module, #name, TS_##name)
+    ts_shader_type = PyType_FromSpec(&ts_shader_spec);
+    return add_object(module, "Shader", Py_XNewRef(ts_shader_type)) &&
+           add_object(module, "OPS", list_ops()) &&
+           add_object(module, "SIMD_LEVELS", list_levels()) TS_KINDS(ADD_KIND)
+               ADD_LIMIT(MAX_THREADS) ADD_LIMIT(MAX_TEXTURE_SIDE);
+}
+
+static PyMethodDef functions[] = {
+    {"simd_level", simd_level, METH_NOARGS, NULL},
+    {"set_simd_level", set_simd_level, METH_O, NULL},
+    {"get_num_threads", get_num_threads, METH_NOARGS, NULL},
+    {"set_num_threads", set_num_threads, METH_VARARGS, NULL},
+    {"build_mipmaps", ts_py_build_mipmaps, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT,
+    .m_name = "toonshade._toonshade",
+    .m_doc = "The C core. _toonshade.pyi describes it.",
+    .m_size = -1,
+    .m_methods = functions,
+};
+
+PyMODINIT_FUNC PyInit__toonshade(void) { /* NOLINT(bugprone-reserved-identifier) */
+    if (PyArray_ImportNumPyAPI() < 0) return NULL;
+    while (!ts_level_supported(ts_current_level)) ts_current_level++;
+    PyObject *module = PyModule_Create(&definition);
+    if (module && !add_members(module)) Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,23 @@
+/* The primitives listed in lanes.h, for AVX2 with FMA. */
+INLINE vf mad(vf a, vf b, vf c) { return _mm256_fmadd_ps(a, b, c); }
+INLINE vf lesser(vf a, vf b) { return _mm256_min_ps(a, b); }
+INLINE vf greater(vf a, vf b) { return _mm256_max_ps(a, b); }
+INLINE vi lesser_int(vi a, vi b) { return (vi)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+INLINE vi greater_int(vi a, vi b) { return (vi)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+INLINE vf root(vf x) { return _mm256_sqrt_ps(x); }
+INLINE vf round_down(vf x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEG_INF); }
+INLINE vf round_even(vf x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT); }
+INLINE vf choose(vi mask, vf a, vf b) { return _mm256_blendv_ps(b, a, (vf)mask); }
+INLINE uint32_t sign_bits(vi x) { return (uint32_t)_mm256_movemask_ps((vf)x); }
+INLINE vf join(const quad q[2]) {
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(q[0]), q[1], 1);
+}
+INLINE void split(vf x, quad q[2]) {
+    q[0] = _mm256_castps256_ps128(x);
+    q[1] = _mm256_extractf128_ps(x, 1);
+}
+INLINE vf pick(const float *row, vi index) {
+    return _mm256_permutevar8x32_ps(load(row), (__m256i)index);
+}
+INLINE void stream(float *to, quad x) { _mm_stream_ps(to, x); }
+INLINE void stream_fence(void) { _mm_sfence(); }
