@@ -1,0 +1,47 @@
+from typing import Any, final
+
+OPS: list[tuple[str, int, int]]  # by op code: name, arguments, results
+SIMD_LEVELS: list[str]  # those this CPU runs, best first
+MAX_THREADS: int
+MAX_TEXTURE_SIDE: int
+
+# What an argument of Shader.run holds: see csrc/python/binding.h.
+NUMBER: int
+FRACTION: int
+VECTOR: int
+DIRECTION: int
+LINEAR_COLOR: int
+GAMMA_COLOR: int
+
+@final
+class Shader:
+    """A checked program. `parameters` are (name, width, kind). Code and outputs are int32, and
+    constants float32. A table is (rows, pieces, pitch, cubic), or a texture's
+    (texels, width, height, levels, wrap_u, wrap_v, nearest, decode)."""
+
+    def __new__(
+        cls,
+        parameters: tuple[tuple[str, int, int], ...],
+        code: bytes,
+        outputs: bytes,
+        constants: bytes,
+        tables: tuple[tuple[Any, ...], ...],
+        /,
+    ) -> Shader: ...
+    def run(
+        self,
+        arguments: tuple[Any, ...],
+        out: Any,
+        keepdims: bool,
+        converted: bool,
+        pixels_allowed: bool = False,
+        /,
+    ) -> Any:
+        """The result, or NotImplemented if an argument must be converted first.
+        With `pixels_allowed`, `out` may be uint8 or uint16."""
+
+def simd_level() -> str: ...
+def set_simd_level(name: str, /) -> None: ...
+def get_num_threads() -> int: ...
+def set_num_threads(count: int, /) -> None: ...
+def build_mipmaps(texture: tuple[Any, ...], /) -> None: ...

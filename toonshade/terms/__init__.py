@@ -1,0 +1,1 @@
+"""Terms: formulas that take arrays or traced values."""
