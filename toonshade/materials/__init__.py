@@ -1,0 +1,1 @@
+"""Looks: declaring them, their parameters and options, and shading buffers with them."""

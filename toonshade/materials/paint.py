@@ -1,0 +1,103 @@
+"""A part's own colours and maps, which stay when its look changes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from toonshade.core.color import to_color
+from toonshade.core.errors import number
+from toonshade.core.graph import Value
+from toonshade.materials.parameters import switch_of, traced, uniforms
+from toonshade.materials.surface import SHADE_FRACTION
+from toonshade.terms.basic import cross, dot, normalize
+from toonshade.values.texture import to_texture
+
+PREFIX = "paint:"
+"""Before the names of a paint's uniforms, to keep them apart from a look's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Paint:
+    """What a look sees as s.albedo, s.alpha, s.shade_color and s.emission, and its normal map.
+
+    Each colour is multiplied by its texture, which is a Texture, a path or pixels. Albedo and alpha
+    are also multiplied by the mesh's vertex colours, unless `vertex_colors` is false. Without a
+    `shade_color`, it is half the albedo. `normal_map` is in tangent space, with green up.
+    """
+
+    color: Any = 1.0
+    texture: Any = None
+    alpha: float = 1.0
+    vertex_colors: bool = True
+    shade_color: Any = None
+    shade_texture: Any = None
+    emission: Any = 0.0
+    emission_texture: Any = None
+    normal_map: Any = None
+    normal_scale: float = 1.0
+    normal_green: float = 1.0  # -1 for a map whose green points down
+
+    def __post_init__(self) -> None:
+        values = vars(self)
+        for name in ("alpha", "normal_scale", "normal_green"):
+            values[name] = number(name, values[name])
+        for name in ("color", "emission", *(["shade_color"] * (self.shade_color is not None))):
+            values[name] = to_color(name, values[name])
+        for name in ("texture", "shade_texture", "emission_texture", "normal_map"):
+            if values[name] is not None:
+                values[name] = to_texture(values[name], srgb=name != "normal_map")
+        if self.normal_map is not None and self.normal_map.srgb:
+            values["normal_map"] = self.normal_map.replace(srgb=False)
+        values["vertex_colors"] = bool(self.vertex_colors)
+
+    def structure(self) -> Hashable:
+        """Equal for paints whose graphs are the same."""
+        return tuple(map(switch_of, vars(self).values()))
+
+    def uniforms(self, gamma: bool) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for name, value in vars(self).items():
+            values.update(uniforms(PREFIX + name, value, gamma))
+        return values
+
+    def fields(
+        self, gamma: bool, uv: Value, uv2: Value, vertex_color: Value, normal: Value, tangent: Value
+    ) -> dict[str, Value]:
+        """Graphs for albedo, alpha, shade_color, emission and normal.
+
+        `normal` is the mesh's own unit normal. `tangent` has the handedness in w, or 0 there for
+        no usable frame.
+        """
+        own = {name: traced(PREFIX + name, value, gamma) for name, value in vars(self).items()}
+
+        def read(name: str) -> Any:
+            return own[name](uv2 if own[name].uv_set else uv)
+
+        def tinted(color: str, texture: str) -> Any:
+            return own[color] if own[texture] is None else own[color] * read(texture).rgb
+
+        albedo, alpha = tinted("color", "texture"), own["alpha"]
+        if self.texture is not None:
+            alpha = alpha * read("texture").a
+        if self.vertex_colors:
+            albedo, alpha = albedo * vertex_color.rgb, alpha * vertex_color.a
+        if self.normal_map is not None:
+            x, y, z = read("normal_map").rgb * 2 - 1
+            across = normalize(tangent.xyz - dot(tangent.xyz, normal) * normal)
+            up = cross(normal, across) * (tangent.w * own["normal_green"])
+            bent = (x * across + y * up) * own["normal_scale"] + z * normal
+            normal = normalize(np.where(tangent.w == 0, normal, bent))
+        has_shade = self.shade_color is not None
+        return {
+            "albedo": albedo,
+            "alpha": alpha,
+            "shade_color": tinted("shade_color", "shade_texture")
+            if has_shade
+            else albedo * SHADE_FRACTION,
+            "emission": tinted("emission", "emission_texture"),
+            "normal": normal,
+        }
