@@ -1,0 +1,1 @@
+"""Reading models and saved looks."""

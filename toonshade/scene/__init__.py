@@ -1,0 +1,1 @@
+"""Meshes, scenes and cameras, and rendering them."""
