@@ -14,6 +14,8 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include <string.h>
+
 #include "engine/run.h"
 
 /* What an argument of Shader.run holds. */
