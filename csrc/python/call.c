@@ -3,6 +3,8 @@
  * NotImplemented to anything that Python must convert first. */
 #include "python/binding.h"
 
+#include <string.h>
+
 enum { HOLD_GIL_BELOW = 1024 }; /* pixels: handing the lock over would take longer than the work */
 
 typedef enum { READY, CONVERT_FIRST, FAILED } outcome;
