@@ -53,6 +53,11 @@ class Curve(Lookup):
     def __reduce__(self) -> tuple[Any, ...]:
         return Curve, (self._points,)
 
+    def _repr_png_(self) -> bytes:
+        from toonshade.values.diagrams import curve_diagram
+
+        return curve_diagram(self)._repr_png_()
+
     def __repr__(self) -> str:
         return f"ts.Curve({list(self._points)!r})"
 

@@ -9,9 +9,13 @@ import numpy as np
 
 from toonshade import _toonshade
 from toonshade.core.color import Color, to_color
-from toonshade.core.errors import choice
+from toonshade.core.errors import choice, whole
 from toonshade.core.graph import Value, node
+from toonshade.core.optional import require
 from toonshade.terms import color as spaces
+from toonshade.values import ramp_fitting
+from toonshade.values.image import Image, picture_size
+from toonshade.values.image_files import PathLike
 from toonshade.values.lookup import Lookup
 from toonshade.values.piecewise import Floats, build_table, hermite, sorted_pairs
 
@@ -59,6 +63,76 @@ class Ramp(Lookup):
     def space(self) -> str:
         return self._space
 
+    def replace(self, **changes: Any) -> Ramp:
+        """The ramp with other `stops`, `interpolation` or `space`."""
+        own = {"stops": self._stops, "interpolation": self._interpolation, "space": self._space}
+        return Ramp(**{**own, **changes})
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        interpolation: str | None = None,
+        *,
+        vertical: bool | None = None,
+        line: float = 0.5,
+    ) -> Ramp:
+        """The ramp in an image: from left to right or, if it is `vertical`, from bottom to top.
+
+        By default it is read in the direction in which it changes most, as flat bands if it has
+        only a few, and otherwise as a gradient. `line` picks one ramp from a sheet of them, as a
+        fraction of the way down, or across if they are vertical.
+        """
+        from toonshade.values.ramp_files import read_ramp
+
+        return read_ramp(path, interpolation, vertical, line)
+
+    @classmethod
+    def from_colormap(cls, colormap: Any) -> Ramp:
+        """A matplotlib colormap, or its name. One of a few flat colours gives bands."""
+        colormap = require("matplotlib", "notebook", "Ramp.from_colormap").colormaps.get_cmap(
+            colormap
+        )
+        row = np.round(colormap(np.arange(colormap.N))[:, :3] * 255).astype(np.uint8)
+        return cls(*ramp_fitting.stops_of_row(row, None), space="srgb")
+
+    @classmethod
+    def fit(
+        cls,
+        x: Any,
+        colors: Any,
+        bands: int | None = None,
+        *,
+        mask: Any = None,
+        color_space: str = "linear",
+    ) -> Ramp:
+        """The ramp that best gives `colors`, which are RGB or RGBA, at the positions `x`.
+
+        It has `bands` flat bands, or else is a gradient. Samples that are clear, NaN or outside
+        `mask` are left out. The stops are 8-bit sRGB colours.
+        """
+        count = None if bands is None else whole("bands", bands, 1, ramp_fitting.MOST_BANDS)
+        samples = ramp_fitting.samples(x, colors, mask, color_space)
+        if count is None:
+            return cls(ramp_fitting.fit_gradient(*samples), space="srgb")
+        return cls(ramp_fitting.fit_bands(*samples, count), "constant")
+
+    def image(
+        self, size: Any = (1024, 32), *, vertical: bool = False, color_space: str = "linear"
+    ) -> Image:
+        """A strip of the ramp from 0 to 1. `size` is its length and its thickness."""
+        length, thickness = picture_size(size)
+        colors = self(np.linspace(0, 1, length), color_space=color_space)
+        row = np.asarray(Image(colors[None], color_space=color_space))
+        pixels = row.repeat(thickness, axis=0)
+        return Image.wrap(np.rot90(pixels).copy() if vertical else pixels, color_space)
+
+    def save(self, path: PathLike, size: Any = (1024, 32), *, vertical: bool = False) -> None:
+        """Writes image(). A PNG also holds the stops, so that load() gives back this very ramp."""
+        from toonshade.values.ramp_files import write_ramp
+
+        write_ramp(path, self, size, vertical)
+
     def _route(self, gamma: bool) -> list[tuple[Any, Any]]:
         """The conversions, each with its inverse, from the shading space to the mixing space."""
         own = "srgb" if gamma and (self._has_srgb or self._space != "linear") else "linear"
@@ -101,6 +175,11 @@ class Ramp(Lookup):
 
     def __hash__(self) -> int:
         return hash(self.__reduce__())
+
+    def _repr_png_(self) -> bytes:
+        from toonshade.values.diagrams import ramp_diagram
+
+        return ramp_diagram(self)._repr_png_()
 
     def __repr__(self) -> str:
         stops = ", ".join(f"({position!r}, {color.literal()})" for position, color in self._stops)
