@@ -17,10 +17,11 @@ from toonshade.core.graph import Value, node
 from toonshade.core.rewrite import rewrite
 from toonshade.materials import shading
 from toonshade.materials.options import Options
-from toonshade.materials.parameters import Parameter, literal, switch_of, uniforms
+from toonshade.materials.parameters import Parameter, switch_of, uniforms
 from toonshade.materials.surface import KEY_LIGHT
 from toonshade.materials.tracer import Trace
 from toonshade.values.image import Image
+from toonshade.values.image_files import PathLike
 
 if TYPE_CHECKING:
     from toonshade.materials.definition import Definition, Kind
@@ -110,6 +111,12 @@ class Material:
         """
         return Material(self._definition, self._params, self._own_options.changed(**options))
 
+    def save(self, path: PathLike) -> None:
+        """Writes every parameter, option and texture as JSON, for ts.load_material."""
+        from toonshade.materials.saved import write_material
+
+        write_material(path, self)
+
     def structure(self) -> Hashable:
         """Equal for materials whose graphs are the same."""
         return self._definition, self._switches
@@ -198,14 +205,9 @@ class Material:
         vars(self)[name] = value
 
     def __repr__(self) -> str:
-        assert self.kind is not None
-        params = ", ".join(
-            f"{name}={literal(value)}"
-            for name, value in self._params.items()
-            if value != self.parameters[name].default
-        )
-        options = ", ".join(f"{k}={v!r}" for k, v in self.own_options.given().items())
-        return f"{self.kind.spelling}({params})" + (options and f".with_options({options})")
+        from toonshade.materials.spelling import spell_material
+
+        return spell_material(self)
 
 
 class Layers(Material):
@@ -303,11 +305,6 @@ class Layers(Material):
 
     def _identity(self) -> tuple[Any, ...]:
         return self._layers
-
-    def __repr__(self) -> str:
-        if self._kind:
-            return super().__repr__()
-        return f"ts.Layers({', '.join(map(repr, self._layers))})"
 
 
 def _renamed(trace: Trace, names: dict[str, str]) -> Trace:
