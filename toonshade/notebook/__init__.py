@@ -1,0 +1,1 @@
+"""Tools for looking at looks: plots, sheets, turntables and the live editor."""
