@@ -1,0 +1,6 @@
+"""Takes a look to an engine: shader code, Unity assets and baked matcaps."""
+
+from toonshade.export.baking import matcap
+from toonshade.export.source import glsl, hlsl, uniforms
+
+__all__ = ["glsl", "hlsl", "matcap", "uniforms"]
