@@ -1,0 +1,96 @@
+"""Builds tests/c with the C core for each target, runs it, and compares the digests.
+
+    python .ci/conformance.py [TARGET ...]
+
+The first target is the reference. With no names, all are run.
+"""
+
+import difflib
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+from setup import compile_all, with_flags  # noqa: E402
+
+BUILD = ROOT / "build" / "conformance"
+SANITIZE = "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+
+
+class Target(NamedTuple):
+    compiler: str
+    machine: str = os.uname().machine
+    flags: str = ""
+    runner: str = ""
+    link: str = "-lm -pthread"
+    program: str = "conformance"
+
+
+TARGETS = {
+    "gcc": Target("gcc"),
+    "clang": Target("clang"),
+    "asan": Target("gcc", flags=f"{SANITIZE} -O1 -g1 -fPIC"),
+    # ThreadSanitizer's memory map does not fit every kernel's address randomisation.
+    "tsan": Target("gcc", flags="-fsanitize=thread -O1 -g1", runner="setarch -R"),
+    "aarch64": Target(
+        "aarch64-linux-gnu-gcc", "aarch64", "", "qemu-aarch64", "-lm -pthread -static"
+    ),
+    # GCC on Windows spills wide vectors to a stack that it has not aligned (GCC bug 54412).
+    "windows": Target(
+        "x86_64-w64-mingw32-gcc",
+        "x86_64",
+        "-Wa,-muse-unaligned-vector-move",
+        "wine",
+        "-static",
+        "conformance.exe",
+    ),
+}
+
+
+def command_of(target: Target) -> list[str]:
+    return [*with_flags(target.compiler.split()), "-Werror", *target.flags.split()]
+
+
+def build(name: str) -> Path:
+    target, folder = TARGETS[name], BUILD / name
+    core = [path for path in Path("csrc").glob("*/*.c") if path.parent.name != "python"]
+    sources = [*core, *Path("tests/c").glob("*.c")]
+    objects = compile_all(command_of(target), sources, target.machine, folder)
+    program = folder / target.program
+    subprocess.check_call([*command_of(target), *objects, *target.link.split(), "-o", program])
+    return program
+
+
+def run(name: str, program: Path) -> list[str]:
+    wine = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all"}
+    command = [*TARGETS[name].runner.split(), str(program)]
+    text = subprocess.check_output(command, env={**os.environ, **wine}, text=True, timeout=600)
+    (BUILD / name / "digests.txt").write_text(text)
+    return text.splitlines()
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - TARGETS.keys():
+        sys.exit(f"no target {', '.join(unknown)}: choose from {', '.join(TARGETS)}")
+    os.chdir(ROOT)
+    reference: list[str] = []
+    for name in names:
+        start = time.monotonic()
+        program = build(name)
+        built = time.monotonic()
+        digests = run(name, program)
+        reference = reference or digests
+        if not digests or digests != reference:
+            print(*difflib.unified_diff(reference, digests, names[0], name, lineterm=""), sep="\n")
+            return 1
+        times = f"built in {built - start:.0f} s, ran in {time.monotonic() - built:.0f} s"
+        print(f"{name}: {len(digests)} digests agree, {times}", flush=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:] or list(TARGETS)))
