@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from toonshade.core.color import refuse_ambiguous
 from toonshade.core.errors import is_gamma, whole
 from toonshade.core.graph import vector
 from toonshade.core.term import Fraction, Rgb, helper
-from toonshade.terms.color import linear_to_srgb
+from toonshade.terms.color import linear_to_srgb, srgb_to_linear
+from toonshade.values.atomic import replacing
+from toonshade.values.exr import encode_exr
 from toonshade.values.image_files import PathLike, read_image, write_image
 
 if TYPE_CHECKING:
@@ -91,8 +94,12 @@ class Image:
         return image
 
     @classmethod
-    def load(cls, path: PathLike) -> Image:
-        return cls(read_image(path))
+    def load(cls, path: PathLike, *, layer: str | None = None, dtype: Any = None) -> Image:
+        """The picture in a file, or in one `layer` of an EXR. Unless `dtype` says otherwise, a
+        file of floats stays float32, and any other is bytes."""
+        pixels = read_image(path, layer)
+        own = np.float32 if pixels.dtype.kind == "f" else np.uint8
+        return cls(pixels, dtype=own if dtype is None else dtype)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -116,8 +123,14 @@ class Image:
         return PIL.Image.fromarray(self._srgb_bytes())
 
     def save(self, path: PathLike) -> None:
-        """Writes the picture in the format that the suffix names."""
-        write_image(path, self._srgb_bytes())
+        """Writes the picture in the format that the suffix names. An EXR holds linear floats."""
+        if Path(path).suffix.lower() != ".exr":
+            return write_image(path, self._srgb_bytes())
+        linear = Image(self._pixels, dtype=np.float32)._pixels
+        if self._pixels.dtype == np.float32 and is_gamma(self.color_space):
+            srgb_to_linear(linear[..., :3], out=linear[..., :3])
+        with replacing(path) as file:
+            encode_exr(file, linear)
 
     def _repr_png_(self) -> bytes:
         stream = io.BytesIO()

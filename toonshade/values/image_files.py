@@ -4,56 +4,104 @@ from __future__ import annotations
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from toonshade import _toonshade
 from toonshade.core.errors import FormatError
+from toonshade.values import exr
 from toonshade.values.atomic import replacing
+from toonshade.values.file_errors import MissingExtraError, refuse_pointer
+
+if TYPE_CHECKING:
+    import PIL.ImageFile
 
 PathLike = str | os.PathLike[str]
 
-_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "TGA")
+_WRITTEN = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "TGA")
+_READ = (*_WRITTEN[:-1], "DDS", "PSD", "TGA")  # TGA has no signature, so it is tried last
 
 
-def read_image(path: PathLike) -> NDArray[Any]:
-    """A file's pixels as (H, W, 4) with straight alpha, at the file's own bit depth."""
-    return decode_image(Path(path).read_bytes(), os.fspath(path))
+class UnknownImageError(FormatError):
+    """The bytes are of no image format that can be read."""
 
 
-def decode_image(data: bytes, name: str) -> NDArray[Any]:
-    """read_image for bytes. `name` is the file's name in errors."""
+def read_image(path: PathLike, layer: str | None = None, prefer: str = "") -> NDArray[Any]:
+    """A file's pixels as (H, W, 4) with straight alpha, at the file's own bit depth.
+
+    Of an EXR with several layers it is `layer`, or else `prefer` if there is one of that name, or
+    else the main picture.
+    """
+    return decode_image(Path(path).read_bytes(), os.fspath(path), layer, prefer)
+
+
+@contextmanager
+def _reading(data: bytes, name: str) -> Iterator[None]:
     import PIL.Image
 
-    if data.startswith(b"version https://git-lfs"):
-        raise FormatError(f"{name} is a Git LFS pointer, not the image: run `git lfs pull`")
+    refuse_pointer(data, name)
     try:
-        with PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
-            if max(picture.size) > _toonshade.MAX_TEXTURE_SIDE:
-                size = " x ".join(map(str, picture.size))
-                raise ValueError(
-                    f"{size} is past the limit of {_toonshade.MAX_TEXTURE_SIDE} a side"
-                )
-            if picture.format == "PNG" and data[24] == 16:
-                return _deep_png(data, picture.info.get("transparency"))
-            if picture.mode in ("I;16", "I;16B", "F"):
-                return with_alpha(np.asarray(picture))
-            return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+        yield
     except PIL.UnidentifiedImageError:
-        raise FormatError(f"{name} is not an image in a known format") from None
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        raise UnknownImageError(f"{name} is not an image in a known format") from None
+    except MissingExtraError as error:
+        raise MissingExtraError(f"{name}: {error}") from error.__cause__
+    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
+        limit = PIL.Image.MAX_IMAGE_PIXELS
+        raise FormatError(f"{name} is past Pillow's limit of {limit:,} texels") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # on damaged data, decoders raise errors of every type
         raise FormatError(f"{name} cannot be read as an image: {error}") from None
+
+
+def _open(data: bytes) -> PIL.ImageFile.ImageFile:
+    import PIL.Image
+
+    return PIL.Image.open(io.BytesIO(data), formats=_READ)
+
+
+def image_size(data: bytes, name: str) -> tuple[int, int]:
+    """(width, height) from the header alone. `name` is the file's name in errors."""
+    with _reading(data, name):
+        width, height = exr.exr_size(data) if data.startswith(exr.MAGIC) else _open(data).size
+        if max(width, height) > _toonshade.MAX_TEXTURE_SIDE:
+            limit = _toonshade.MAX_TEXTURE_SIDE
+            raise ValueError(f"{width} x {height} is past the limit of {limit} a side")
+    return width, height
+
+
+def decode_image(
+    data: bytes, name: str, layer: str | None = None, prefer: str = ""
+) -> NDArray[Any]:
+    """read_image for bytes."""
+    image_size(data, name)
+    with _reading(data, name):
+        if data.startswith(exr.MAGIC):
+            return exr.decode_exr(data, layer, prefer)
+        if layer is not None:
+            raise ValueError(f"it has no layer {layer!r}, as it is not an EXR")
+        picture = _open(data)
+        if picture.format == "PNG" and data[24] == 16:
+            return _deep_png(data, picture.info.get("transparency"))
+        if picture.mode in ("I;16", "I;16B", "F"):
+            return with_alpha(np.asarray(picture))
+        pixels = np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+        if picture.format == "TGA" and not data[17] & 15 and not pixels[..., 3].any():
+            return with_alpha(pixels[..., :3])  # its header says that the fourth byte is no alpha
+        return pixels
 
 
 def _deep_png(data: bytes, clear: Any) -> NDArray[np.uint16]:
     """Pillow keeps only the high byte of 16-bit colour, so its decoder is asked for each half."""
-    import PIL.Image
 
     def decode(layout: str) -> NDArray[Any]:
-        with PIL.Image.open(io.BytesIO(data)) as picture:
+        with _open(data) as picture:
             picture.tile = [tile._replace(args=layout) for tile in picture.tile]
             return np.asarray(picture)
 
@@ -92,9 +140,9 @@ def write_image(path: PathLike, rgba: NDArray[np.uint8]) -> None:
 
     suffix = Path(path).suffix.lower()
     kind = PIL.Image.registered_extensions().get(suffix) if suffix != ".png" else "PNG"
-    if kind not in _FORMATS:
+    if kind not in _WRITTEN:
         raise ValueError(
-            f"cannot save {os.fspath(path)}: use .png, .jpg, .webp, .tga, .bmp or .tif"
+            f"cannot save {os.fspath(path)}: use .png, .jpg, .webp, .tga, .bmp, .tif or .exr"
         )
     picture = PIL.Image.fromarray(rgba)
     if kind in ("JPEG", "BMP"):
@@ -102,7 +150,7 @@ def write_image(path: PathLike, rgba: NDArray[np.uint8]) -> None:
         picture = PIL.Image.alpha_composite(white, picture).convert("RGB")
     options: dict[str, dict[str, Any]] = {
         "JPEG": {"quality": 95, "subsampling": 0},
-        "WEBP": {"lossless": True},
+        "WEBP": {"lossless": True, "exact": True},
     }
     with replacing(path) as file:
         picture.save(file, kind, **options.get(kind, {}))

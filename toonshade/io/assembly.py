@@ -1,0 +1,101 @@
+"""From what a reader found to a Scene."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from toonshade.io.content import Array, Content, Finish, Map, Shape
+from toonshade.io.source import about
+from toonshade.materials.look import Material
+from toonshade.materials.paint import Paint
+from toonshade.scene.mesh import Mesh
+from toonshade.scene.scene import Part, Scene
+from toonshade.scene.transforms import IDENTITY, Matrix, compose
+from toonshade.values.texture import Texture
+
+_DIRECTED = ("vertices", "normals", "tangents")
+
+
+def finishes_of(content: Content) -> list[Finish]:
+    return list(dict.fromkeys(piece.finish for piece in content.pieces))
+
+
+def maps_of(content: Content) -> list[Map]:
+    settings = [group for f in finishes_of(content) for group in (f.paint, f.params)]
+    return [value for group in settings for value in group.values() if isinstance(value, Map)]
+
+
+def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
+    """Each shape becomes one Mesh and each finish one look and one Paint, however often used."""
+    turn = None if np.array_equal(content.turn, IDENTITY) else content.turn
+    meshes: dict[Shape, Mesh] = {}
+    for piece in content.pieces:
+        if piece.shape not in meshes:
+            with about(f"the part {piece.name!r}"):
+                meshes[piece.shape] = _mesh(piece.shape, turn)
+    looks = _looks(finishes_of(content), textures)
+    parts = []
+    for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=True):
+        name, look, paint = looks[piece.finish]
+        parts.append(
+            Part(piece.name, meshes[piece.shape], paint, look, matrix, name, original=look)
+        )
+    return Scene(parts)
+
+
+def _transforms(content: Content, turn: Matrix | None) -> Matrix:
+    """The turn goes into the vertices, so that a look's s.forward and s.up are the model's."""
+    matrices = np.array([piece.transform for piece in content.pieces])
+    if turn is not None:
+        matrices = compose(turn, matrices, turn.T)
+    sound = (abs(matrices) < 1e100).all(axis=(1, 2))
+    if not sound.all():
+        raise ValueError(f"the transform of {content.pieces[sound.argmin()].name!r} is not finite")
+    matrices[:, 3] = IDENTITY[3]
+    matrices.flags.writeable = False
+    return matrices
+
+
+def _turned(vectors: Array, turn: Matrix) -> Array:
+    result = np.array(vectors, np.result_type(vectors, np.float32))
+    for row, column in zip(*np.nonzero(turn[:3, :3]), strict=True):
+        result[:, row] = vectors[:, column] * float(turn[row, column])
+    return result
+
+
+def _mesh(shape: Shape, turn: Matrix | None) -> Mesh:
+    arrays: dict[str, Any] = dict(shape.arrays)
+    if turn is not None:
+        arrays.update({name: _turned(arrays[name], turn) for name in _DIRECTED if name in arrays})
+    try:
+        return Mesh(faces=shape.faces, crease=shape.crease, **arrays)
+    except ValueError:  # exporters leave NaN for what they cannot work out; only positions matter
+        for name in arrays.keys() - {"vertices", "colors"}:
+            arrays[name] = np.where(abs(arrays[name]) < 1e30, arrays[name], 0)
+        return Mesh(faces=shape.faces, crease=shape.crease, **arrays)
+
+
+def _looks(
+    finishes: list[Finish], textures: Mapping[Map, Texture | None]
+) -> dict[Finish, tuple[str, Material, Paint]]:
+    """Materials that have one name in the file are numbered, so that each can be listed."""
+
+    def resolved(values: dict[str, Any]) -> dict[str, Any]:
+        return {k: textures[v] if isinstance(v, Map) else v for k, v in values.items()}
+
+    looks, taken, counts = {}, {finish.name for finish in finishes}, dict[str, int]()
+    for finish in finishes:
+        name = finish.name
+        if name and name in counts:
+            while name in taken:
+                counts[finish.name] += 1
+                name = f"{finish.name}.{counts[finish.name]:03}"
+            taken.add(name)
+        counts.setdefault(finish.name, 0)
+        with about(f"the material {name!r}"):
+            look = finish.kind(**resolved(finish.params)).with_options(**finish.options)
+            looks[finish] = name, look, Paint(**resolved(finish.paint))
+    return looks

@@ -1,0 +1,140 @@
+"""What every reader makes of a file: plain arrays and settings, with no picture decoded yet."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toonshade.materials.definition import Kind
+from toonshade.materials.looks import Toon
+from toonshade.materials.surface import AMBIENT
+from toonshade.scene.mesh import MAX_TRIANGLES
+from toonshade.scene.transforms import IDENTITY, Matrix
+
+Array = NDArray[Any]
+
+MAX_PARTS = 200_000
+MAX_TEXELS = 2**29
+"""In all the pictures that a model uses."""
+
+
+def check_total(count: int, things: str = "triangles", limit: int = MAX_TRIANGLES) -> None:
+    if count > limit:
+        raise ValueError(f"its {count:,} {things} are past the limit of {limit:,}")
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An image file's bytes. `label` names it in errors. `promised` is true where the model
+    vouches for the format, so that bytes of no known format are damage."""
+
+    name: str
+    label: str
+    data: bytes = field(repr=False)
+    promised: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """A Texture to be. `settings` are its keyword arguments.
+
+    picture: None for white.
+    opacity: a picture whose alpha, or else whose grey, becomes the texture's alpha.
+    maybe_heights: it stands where files keep both normal maps and height maps.
+    """
+
+    picture: Picture | None
+    srgb: bool = True
+    settings: dict[str, Any] = field(default_factory=dict)
+    opacity: Picture | None = None
+    maybe_heights: bool = False
+
+
+@dataclass(eq=False)
+class Finish:
+    """A material of the file: the arguments of its look and of its Paint, in which a Map stands
+    for each texture."""
+
+    name: str = ""
+    kind: Kind = Toon
+    params: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=lambda: {"double_sided": True})
+    paint: dict[str, Any] = field(default_factory=dict)
+
+
+def toon_params(smoothness: float = 0.0) -> dict[str, Any]:
+    """Toon's parameters for an ordinary material. Under the default light its lit side has the
+    paint's own colours, and a smoother surface has a smaller and brighter highlight."""
+    gloss = min(max(smoothness, 0.0), 1.0)
+    return {
+        "color": tuple(1 / (1 + channel) for channel in AMBIENT),
+        "specular_color": 1.2 * max(gloss - 0.25, 0.0),
+        "glossiness": 8 + 24 * gloss,
+        "rim_color": 0.3,
+        "rim_amount": 0.75,
+    }
+
+
+@dataclass(eq=False)
+class Shape:
+    """A Mesh to be. `arrays` are its keyword arguments with a row for each vertex."""
+
+    faces: Array
+    arrays: dict[str, Array]
+    crease: float = 40
+
+    def compacted(self) -> Shape:
+        """Without the vertices that no face uses, which belong to other shapes."""
+        low, high = int(self.faces.min()), int(self.faces.max())
+        count = len(self.arrays["vertices"])
+        if low < 0 or high >= count:
+            raise ValueError(f"a face uses vertex {low if low < 0 else high:,} of only {count:,}")
+        faces = np.subtract(self.faces, low, dtype=np.intp)
+        if high - low > 16 * faces.size:
+            rows, faces = np.unique(self.faces, return_inverse=True)
+        else:
+            used = np.zeros(high + 1 - low, bool)
+            used[faces] = True
+            if used.all():
+                arrays = {name: array[low : high + 1] for name, array in self.arrays.items()}
+                return Shape(faces if low else self.faces, arrays, self.crease)
+            rows, faces = np.flatnonzero(used) + low, (np.cumsum(used) - 1)[faces]
+        arrays = {name: array.take(rows, axis=0) for name, array in self.arrays.items()}
+        return Shape(faces.reshape(-1, 3), arrays, self.crease)
+
+
+class Piece(NamedTuple):
+    """A Part to be."""
+
+    name: str
+    shape: Shape
+    finish: Finish
+    transform: Matrix = IDENTITY
+
+
+class Content(NamedTuple):
+    """`turn` is the right-angled rotation that stands the model up and faces it to +Z."""
+
+    pieces: list[Piece]
+    turn: Matrix = IDENTITY
+
+
+def srgb_colors(fractions: Array) -> Array:
+    """sRGB numbers from 0 to 1 as vertex colours, which are then right in either colour space."""
+    return np.array(np.nan_to_num(fractions).clip(0, 1) * 65535 + 0.5, np.uint16)
+
+
+def top_down(uv: Array) -> Array:
+    """UVs that count v from the bottom of a texture, as ours."""
+    flipped = uv.astype(np.float32)
+    flipped[:, 1] = 1 - uv[:, 1]
+    return flipped
+
+
+def top_down_transform(rows: Any) -> tuple[tuple[float, ...], ...]:
+    """The same for a Texture's transform."""
+    (a, b, c), (d, e, f) = rows
+    return (a, 0 - b, b + c), (0 - d, e, 1 - e - f)

@@ -1,0 +1,215 @@
+"""The default scene of a glTF file, in its rest pose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from toonshade.core.errors import number
+from toonshade.io.content import MAX_PARTS, Array, Content, Piece, Shape, check_total
+from toonshade.io.gltf.document import Document, Json, extension, size
+from toonshade.io.gltf.materials import Materials
+from toonshade.io.gltf.primitives import counts, read_shape
+from toonshade.io.source import Source, about
+from toonshade.scene.transforms import IDENTITY, compose, transform
+
+_INSTANCING = "EXT_mesh_gpu_instancing"
+_AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+
+
+def read(source: Source) -> Content:
+    document = Document(source)
+    nodes = document.json.get("nodes") or []
+    parents = _parents(document, nodes)
+    worlds = _worlds(nodes, parents)
+    shown = [index for index in _walk(document, parents) if "mesh" in nodes[index]]
+    _check_totals(document, shown)
+    reader = _Reader(document, worlds)
+    pieces: list[Piece] = []
+    for index in shown:
+        with about(f"nodes[{index}]"):
+            pieces += reader.pieces(index)
+    backward = extension(document.json, "VRM") is not None  # version 0.x faces -Z
+    backward &= extension(document.json, "VRMC_vrm") is None
+    return Content(pieces, transform(rotate=(0, 180, 0)) if backward else IDENTITY)
+
+
+def _parents(document: Document, nodes: list[Json]) -> list[int]:
+    parents = [-1] * len(nodes)
+    for index, node in enumerate(nodes):
+        for child in node.get("children") or ():
+            document.item("nodes", child)
+            if parents[child] >= 0:
+                raise ValueError(
+                    f"nodes[{child}] is a child twice over: the nodes form a cycle, or are no tree"
+                )
+            parents[child] = index
+    return parents
+
+
+def _matrices(translation: Array, rotation: Array, scale: Array) -> Array:
+    x, y, z, w = rotation.astype(float).T
+    square = x * x + y * y + z * z + w * w
+    two = 2 / np.where(square == 0, 1, square)
+    rows = [
+        [1 - two * (y * y + z * z), two * (x * y - z * w), two * (x * z + y * w)],
+        [two * (x * y + z * w), 1 - two * (x * x + z * z), two * (y * z - x * w)],
+        [two * (x * z - y * w), two * (y * z + x * w), 1 - two * (x * x + y * y)],
+    ]
+    matrices = np.zeros((len(x), 4, 4))
+    matrices[:, :3, :3] = np.array(rows).transpose(2, 0, 1) * scale[:, None]
+    matrices[:, :3, 3], matrices[:, 3, 3] = translation, 1
+    return matrices
+
+
+def _stacked(name: str, rows: list[Any], width: int) -> Array:
+    try:
+        return np.array(rows, float).reshape(len(rows), width)
+    except (ValueError, TypeError):
+        raise ValueError(f"a node's {name} is not {width} numbers") from None
+
+
+def _worlds(nodes: list[Json], parents: list[int]) -> Array:
+    """Each node's matrix. Every round doubles the number of ancestors that it includes."""
+    worlds = _matrices(
+        *[_stacked(k, [node.get(k, v) for node in nodes], len(v)) for k, v in _AT_REST.items()]
+    )
+    if given := [index for index, node in enumerate(nodes) if "matrix" in node]:
+        columns = _stacked("matrix", [nodes[index]["matrix"] for index in given], 16)
+        worlds[given, :3] = columns.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
+    above = np.array(parents, np.intp)
+    for _ in range(len(nodes).bit_length() + 1):
+        below = np.flatnonzero(above >= 0)
+        if not len(below):
+            return worlds
+        worlds[below] = compose(worlds[above[below]], worlds[below])
+        above[below] = above[above[below]]
+    raise ValueError(f"nodes[{above.max()}] is its own ancestor: the nodes form a cycle")
+
+
+def _walk(document: Document, parents: list[int]) -> Iterator[int]:
+    """The visible nodes of the default scene, parents first."""
+    roots = [index for index, parent in enumerate(parents) if parent < 0]
+    if document.json.get("scenes"):
+        roots = document.item("scenes", document.json.get("scene", 0)).get("nodes") or []
+    stack, seen = roots[::-1], set()
+    while stack:
+        index = stack.pop()
+        node = document.item("nodes", index)
+        if index not in seen and (extension(node, "KHR_node_visibility") or {}).get(
+            "visible", True
+        ):
+            seen.add(index)
+            stack += (node.get("children") or [])[::-1]
+            yield index
+
+
+def _instance_attributes(node: Json) -> Json:
+    given = (extension(node, _INSTANCING) or {}).get("attributes", {})
+    return {name: given[name.upper()] for name in _AT_REST if name.upper() in given}
+
+
+def _instance_count(document: Document, node: Json) -> int:
+    accessors = [document.item("accessors", i) for i in _instance_attributes(node).values()]
+    found = {size(accessor, "count") for accessor in accessors} or {1}
+    if len(found) > 1:
+        raise ValueError(f"the attributes of {_INSTANCING} differ in length")
+    return found.pop()
+
+
+def _check_totals(document: Document, shown: list[int]) -> None:
+    def measure(mesh: Json) -> tuple[int, int, int]:
+        found = [counts(document, primitive) for primitive in mesh["primitives"]]
+        return sum(t for t, _ in found), sum(v for _, v in found), len(found)
+
+    triangles = vertices = parts = 0
+    variants = set()
+    for index in shown:
+        node = document.item("nodes", index)
+        own, copies = (
+            document.once("meshes", node["mesh"], measure),
+            _instance_count(document, node),
+        )
+        triangles, parts = triangles + own[0] * copies, parts + own[2] * copies
+        if (variant := (node["mesh"], node.get("skin"), repr(node.get("weights")))) not in variants:
+            variants.add(variant)
+            vertices += own[1]
+    check_total(triangles, "triangles, with every instance counted,")
+    check_total(vertices, "vertices")
+    check_total(parts, "parts", MAX_PARTS)
+
+
+class _Reader:
+    def __init__(self, document: Document, worlds: Array) -> None:
+        self.document, self.worlds = document, worlds
+        self.materials = Materials(document)
+
+    def pieces(self, index: int) -> list[Piece]:
+        document = self.document
+        node = document.item("nodes", index)
+        mesh = document.item("meshes", node["mesh"])
+        weights = tuple(node.get("weights") or mesh.get("weights") or ())
+        weights = tuple(number("a morph weight", w) for w in weights) if any(weights) else ()
+        joints = document.once("skins", node["skin"], self._joints) if "skin" in node else None
+        rigid = joints is None or len(joints) == 1
+        shapes = document.once(
+            "meshes",
+            node["mesh"],
+            lambda mesh: self._shapes(mesh, weights, None if rigid else joints),
+            (weights, None if rigid else node["skin"]),
+        )
+        name = str(node.get("name") or mesh.get("name") or f"node{index}")
+        places, pieces = self._places(node, self.worlds[index]), []
+        for primitive, shape in shapes:
+            finish = self.materials.get(primitive.get("material"))[0]
+            own = places
+            if joints is not None and "JOINTS_0" in primitive["attributes"]:
+                own = joints if rigid else IDENTITY[None]  # a skin ignores the node's own place
+            pieces += [Piece(name, shape, finish, matrix) for matrix in own]
+        return pieces
+
+    def _shapes(
+        self, mesh: Json, weights: tuple[float, ...], joints: Array | None
+    ) -> list[tuple[Json, Shape]]:
+        shapes = []
+        for primitive in mesh["primitives"]:
+            if counts(self.document, primitive)[0]:
+                uv_sets = self.materials.get(primitive.get("material"))[1]
+                own = joints if "JOINTS_0" in primitive["attributes"] else None
+                shapes.append(
+                    (primitive, read_shape(self.document, primitive, uv_sets, weights, own))
+                )
+        return shapes
+
+    def _places(self, node: Json, world: Array) -> Array:
+        given = _instance_attributes(node)
+        if not given:
+            return world[None]
+        count = _instance_count(self.document, node)
+        columns = [
+            self.document.floats(given[name], name, len(rest))
+            if name in given
+            else np.tile(rest, (count, 1))
+            for name, rest in _AT_REST.items()
+        ]
+        return compose(world, _matrices(*columns))
+
+    def _joints(self, skin: Json) -> Array:
+        """Each joint's matrix, or only one if all are the same. That is so in the pose that a mesh
+        was bound in, and then its vertices and normals stay exactly as they were saved."""
+        for index in skin["joints"]:
+            self.document.item("nodes", index)
+        joints: Array = self.worlds[skin["joints"]]
+        if not len(joints):
+            raise ValueError("it has no joints")
+        reach = abs(joints[:, :3, 3]).max()
+        if "inverseBindMatrices" in skin:
+            binds = self.document.floats(skin["inverseBindMatrices"], "inverseBindMatrices", 16)
+            if len(binds) < len(joints):
+                raise ValueError(f"it has {len(joints)} joints but {len(binds)} bind matrices")
+            joints = compose(joints, binds[: len(joints)].reshape(-1, 4, 4).swapaxes(1, 2))
+        spread = abs(joints - joints[0])[:, :3].max(axis=(0, 1))
+        same = spread[:3].max() <= 1e-4 * abs(joints[0, :3, :3]).max() and spread[3] <= 1e-4 * reach
+        return joints[:1] if same else joints

@@ -1,0 +1,127 @@
+"""Wavefront OBJ."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from toonshade.io.content import Array, Content, Piece, srgb_colors, top_down
+from toonshade.io.mtl import Library
+from toonshade.io.polygons import Indexed, smoothed, to_shapes
+from toonshade.io.source import Source
+from toonshade.io.text import Lines, parse_numbers, plain_text, word_starts
+
+_SLASH = ord("/")
+
+
+def read(source: Source) -> Content:
+    text = plain_text(source.data)
+    if b"\\" in text:  # at the end of a line it joins the next, but not in a comment or a name
+        text = re.sub(rb"(?im)^(?:f|v[tn]?) (?:[^\n\\#]*\\ *\n)+", _joined, text)
+    lines = Lines(text)
+    faces = lines.find(b"f")
+    if not len(faces):
+        return Content([])
+    sizes, fields = _corners(lines, faces)
+    if faces[-1] == text.count(b"\n") - 1 and sizes[-1] < 3:
+        raise ValueError(f"it is truncated in {lines.quote(faces[-1])[:-1]}")
+    attributes = _attributes(lines, faces, sizes, fields)
+    names, name_of = _names(lines, faces, source.path.stem)
+    materials, material_of = _in_force(lines, b"usemtl", faces)
+    library = Library(source, [lines.rest(line, b"mtllib") for line in lines.find(b"mtllib")])
+    pieces = []
+    for key, shape in to_shapes(sizes, attributes, name_of * len(materials) + material_of).items():
+        name, material = divmod(key, len(materials))
+        pieces.append(Piece(names[name], shape, library.finish(materials[material])))
+    return Content(pieces)
+
+
+def _joined(match: re.Match[bytes]) -> bytes:
+    return match[0].replace(b"\\", b" ").replace(b"\n", b" ")
+
+
+def _in_force(lines: Lines, keyword: bytes, faces: Array) -> tuple[list[str], Array]:
+    """The values that a statement sets, after "" for none yet, and which one each face is under."""
+    found, numbers = lines.find(keyword), {"": 0}
+    given = [numbers.setdefault(lines.rest(line, keyword), len(numbers)) for line in found]
+    return list(numbers), np.array([0, *given])[np.searchsorted(found, faces)]
+
+
+def _names(lines: Lines, faces: Array, default: str) -> tuple[list[str], Array]:
+    """Parts are the objects or, in a file with at most one, the groups."""
+    names, chosen = _in_force(lines, b"o", faces)
+    if len(names) <= 2:
+        default = names[-1] or default
+        names, chosen = _in_force(lines, b"g", faces)
+    return [name or default for name in names], chosen
+
+
+def _corners(lines: Lines, faces: Array) -> tuple[Array, list[Array]]:
+    """The corners of each face, and each corner's v, vt and vn as written, with 0 for none."""
+    written = lines.arguments(faces, b"f")
+    text = written.replace(b"//", b"/0/")
+    chars = np.frombuffer(text, np.uint8)
+    slashes = np.flatnonzero(chars == _SLASH)
+    if (chars[slashes + 1] <= ord(" ")).any():
+        text = text.replace(b"/ ", b"/0 ").replace(b"/\n", b"/0\n")
+        slashes = np.flatnonzero(np.frombuffer(text, np.uint8) == _SLASH)
+    starts, sizes = word_starts(text)
+    values = parse_numbers(text.replace(b"/", b" "), np.int64)
+    if len(values) != len(starts) + len(slashes) or not len(values):
+        raise ValueError("a face has a corner that is not v, v/vt, v//vn or v/vt/vn")
+    each, uneven = divmod(len(slashes), len(starts))
+    if not uneven and (
+        not each
+        or ((slashes[::each] > starts).all() and (slashes[each - 1 : -1 : each] < starts[1:]).all())
+    ):
+        return sizes, list(np.ascontiguousarray(values.reshape(len(starts), -1).T[:3]))
+    firsts = np.arange(len(starts)) + np.searchsorted(slashes, starts)
+    counts = np.diff(firsts, append=len(values))
+    if sizes[-1] > 1 and counts[-1] < counts[-2]:
+        raise ValueError(f"it is truncated in {lines.quote(faces[-1])[:-1]}")
+    return sizes, [np.where(k < counts, values.take(firsts + k, mode="clip"), 0) for k in range(3)]
+
+
+def _attributes(
+    lines: Lines, faces: Array, sizes: Array, fields: list[Array]
+) -> dict[str, Indexed]:
+    def resolve(given: Array, keyword: bytes, found: Array) -> Array:
+        """Indices from 1, with 0 for none. A negative one counts back from its own face."""
+        wrong = (given > len(found)) | ((given == 0) & (keyword == b"v"))
+        if given.min() < 0:
+            back = given + np.repeat(np.searchsorted(found, faces) + 1, sizes)
+            wrong |= (given < 0) & (back < 1)
+            given = np.where(given < 0, back, given)
+        if wrong.any():
+            face = faces[np.searchsorted(np.cumsum(sizes), wrong.argmax(), "right")]
+            count = f"{len(found):,} {keyword.decode()!r} lines"
+            raise ValueError(
+                f"{lines.quote(face)} has an index out of range for the file's {count}"
+            )
+        return given
+
+    found = lines.find(b"v")
+    table, counts = lines.table(found, b"v", 3, 6)
+    positions = Indexed(table[:, :3], resolve(fields[0], b"v", found) - 1)
+    attributes = {"vertices": positions}
+    if counts.max() >= 6:
+        colors = np.where(counts[:, None] >= 6, table[:, 3:6], np.nan)
+        colors = np.nan_to_num(colors / (255 if np.nanmax(colors, initial=0) > 2 else 1), nan=1)
+        attributes["colors"] = Indexed(srgb_colors(colors), positions.indices)
+    optional = ("uv", b"vt", 1, 2), ("normals", b"vn", 3, 3)
+    for given, (name, keyword, least, width) in zip(fields[1:], optional, strict=False):
+        found = lines.find(keyword)
+        if len(found) and given.any():
+            rows, values = (
+                lines.table(found, keyword, least, width)[0],
+                np.zeros((len(found) + 1, width)),
+            )
+            values[1:, : rows.shape[1]] = np.where(np.isfinite(rows), rows, 0)
+            values = top_down(values) if name == "uv" else values
+            attributes[name] = Indexed(values, resolve(given, keyword, found))
+    if "normals" not in attributes and len(lines.find(b"s")) and sizes.max() >= 3:
+        words, groups = _in_force(lines, b"s", faces)
+        flat = np.array([word.lower() in ("", "0", "off") for word in words])
+        attributes["normals"] = smoothed(sizes, positions, np.where(flat[groups], 0, groups))
+    return attributes

@@ -1,0 +1,145 @@
+"""From polygons, whose corners index each attribute by itself, to shapes of triangles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
+
+MAX_CORNERS = 50_000
+"""Of one polygon. The time to cut up a concave one grows with their square."""
+
+
+class Indexed(NamedTuple):
+    """An attribute's values, and which of them each corner has."""
+
+    values: Array
+    indices: Array
+
+
+def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
+    """Each key, with the positions that have it."""
+    order = np.argsort(keys, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        yield int(keys[rows[0]]), rows
+
+
+def _cross(a: Array, b: Array) -> Array:
+    return np.array([a[j] * b[k] - a[k] * b[j] for j, k in ((1, 2), (2, 0), (0, 1))])
+
+
+def _cut(points: Array) -> Array:
+    """(polygons, triangles, 3) corner numbers, for (polygons, corners, 3) points."""
+    count, size = points.shape[:2]
+    fan = np.stack([np.zeros(size - 2, int), np.arange(1, size - 1), np.arange(2, size)], axis=1)
+    triangles = np.tile(fan, (count, 1, 1))
+    spokes = np.ascontiguousarray((points[:, 1:] - points[:, :1]).T)
+    areas = _cross(spokes[:, :-1], spokes[:, 1:])
+    normals = areas.sum(axis=1)
+    # A fan is right unless one of its triangles faces backward.
+    folded = np.flatnonzero(((areas * normals[:, None]).sum(axis=0) < 0).any(axis=0))
+    if size == 4:
+        triangles[folded] = (fan + 1) % 4
+        return triangles
+    for index in folded:
+        ears = _ears(points[index] - points[index, 0], normals[:, index])[: size - 2]
+        if len(ears):
+            triangles[index] = 0
+            triangles[index, : len(ears)] = ears
+    return triangles
+
+
+def _ears(points: Array, normal: Array) -> Array:
+    import mapbox_earcut
+
+    axis = int(abs(normal).argmax())
+    flat = np.ascontiguousarray(points[:, [(axis + 1) % 3, (axis + 2) % 3]], float)
+    if not np.isfinite(flat).all():
+        return np.zeros((0, 3), int)
+    ears = mapbox_earcut.triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
+    a, b = flat[ears[:, 1]] - flat[ears[:, 0]], flat[ears[:, 2]] - flat[ears[:, 0]]
+    backward = (a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) * normal[axis] < 0
+    return np.where(backward[:, None], ears[:, ::-1], ears)
+
+
+def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
+    """Triangles of corner numbers, and the polygon that each is from. `sizes` is how many corners
+    each polygon has, and one with under three gives nothing."""
+    counts = np.maximum(sizes - 2, 0)
+    check_total(int(counts.sum()))
+    check_total(int(sizes.max(initial=0)), "corners in one polygon", MAX_CORNERS)
+    if (sizes == 3).all():
+        return np.arange(3 * len(sizes)).reshape(-1, 3), np.arange(len(sizes))
+    starts, firsts = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
+    triangles = np.empty((counts.sum(), 3), np.intp)
+    for size, rows in _groups(sizes):
+        if size >= 3:
+            corners = starts[rows, None] + np.arange(size)
+            cut = corners[:, None]
+            if size > 3:
+                points = positions.values.take(positions.indices[corners], axis=0)
+                cut = _cut(points) + corners[:, :1, None]
+            triangles[firsts[rows, None] + np.arange(size - 2)] = cut
+    return triangles, np.repeat(np.arange(len(sizes)), counts)
+
+
+def weld(first: Array, *others: Array) -> tuple[Array, Array]:
+    """Corners with all their indices equal are one vertex. Returns a corner of each vertex, and
+    the vertex of each corner. Only the corners along seams need sorting."""
+    examples = np.zeros(first.max() + 1, np.intp)
+    examples[first] = np.arange(len(first))
+    odd = np.zeros(len(first), bool)
+    for indices in others:
+        odd |= indices[examples][first] != indices
+    seams = np.flatnonzero(odd)
+    if not len(seams):
+        return examples, first
+    keys = first[seams].astype(np.int64)
+    for indices in others:
+        span = int(indices.max()) + 1
+        if int(keys.max()) * span >= 2**62:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * span + indices[seams]
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    extra, vertices = np.empty(len(distinct), np.intp), first.astype(np.intp)
+    extra[inverse], vertices[seams] = seams, len(examples) + inverse
+    return np.concatenate([examples, extra]), vertices
+
+
+def smoothed(sizes: Array, positions: Indexed, groups: Array) -> Indexed:
+    """Normals that are shared by position within each smoothing group. Group 0 is flat."""
+    triangles, polygons = triangulate(sizes, positions)
+    a, b, c = positions.values[positions.indices[triangles]].transpose(1, 2, 0)
+    areas = [np.bincount(polygons, area, len(sizes)) for area in _cross(b - a, c - a)]
+    polygon = np.repeat(np.arange(len(sizes)), sizes)
+    rows = np.ascontiguousarray(positions.values + 0.0).view(f"V{3 * positions.values.itemsize}")
+    place = np.unique(rows[:, 0], return_inverse=True)[1][positions.indices]
+    examples, indices = weld(
+        place, np.where(groups[polygon], groups[polygon], groups.max() + 1 + polygon)
+    )
+    sums = np.array([np.bincount(indices, area[polygon], len(examples)) for area in areas])
+    return Indexed(np.nan_to_num(sums / np.sqrt((sums * sums).sum(axis=0))).T, indices)
+
+
+def to_shapes(
+    sizes: Array, attributes: dict[str, Indexed], groups: Array | None = None
+) -> dict[int, Shape]:
+    """A shape for each number in `groups`, which has one for each polygon. `attributes` are named
+    as for a Mesh, with "vertices" first, and their indices must be in range."""
+    positions = attributes["vertices"]
+    triangles, polygons = triangulate(sizes, positions)
+    if not len(triangles):
+        return {}
+    others = [x.indices for x in attributes.values() if x.indices is not positions.indices]
+    arrays, vertices = {name: x.values for name, x in attributes.items()}, positions.indices
+    if others:
+        examples, vertices = weld(positions.indices, *others)
+        arrays = {k: x.values.take(x.indices[examples], axis=0) for k, x in attributes.items()}
+    faces = vertices.reshape(-1, 3) if (sizes == 3).all() else vertices[triangles]
+    if groups is None or groups.min() == groups.max():
+        return {0 if groups is None else int(groups[0]): Shape(faces, arrays).compacted()}
+    check_total(len(np.unique(groups)), "parts", MAX_PARTS)
+    return {key: Shape(faces[rows], arrays).compacted() for key, rows in _groups(groups[polygons])}

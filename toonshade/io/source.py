@@ -1,0 +1,134 @@
+"""A model file and the files that it may refer to. Nothing else in this package opens a file that a
+model names, and no library is given a path."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from toonshade.core.errors import FormatError
+from toonshade.io.content import Picture
+from toonshade.values.file_errors import refuse_pointer
+from toonshade.values.image_files import PathLike
+
+# Bytes that are not UTF-8 reach Python as these surrogates. In model files they are Latin-1.
+_LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}
+_ELSEWHERE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:")  # an absolute path, a drive or a URL
+_DEEPEST = 16  # folders of a stale path that are worth trying
+
+
+def text_of(name: bytes) -> str:
+    return name.decode("utf-8", "surrogateescape").translate(_LATIN_1)
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS would take for the same."""
+    return unicodedata.normalize("NFC", name.translate(_LATIN_1)).casefold()
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Reports what goes wrong while `subject` is read as a FormatError that starts with it."""
+    try:
+        yield
+    except KeyError as error:
+        raise FormatError(f"{subject}: {error} is missing") from None
+    except (TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
+        raise FormatError(f"{subject}: a value has the wrong type or size ({error})") from error
+    except ValueError as error:
+        kind = type(error) if isinstance(error, FormatError) else FormatError
+        raise kind(f"{subject}: {error}") from error.__cause__
+
+
+class Source:
+    """`notes` are the warnings for the caller, one for each thing that is left out."""
+
+    def __init__(self, path: PathLike, root: PathLike | None = None) -> None:
+        self.path = Path(path)
+        self.folder = self.path.parent.resolve()
+        self.root = self.folder if root is None else Path(root).resolve()
+        if root is not None and not self.root.is_dir():
+            raise ValueError(f"root must be a folder, not {os.fspath(root)!r}")
+        self.data = self.path.read_bytes()
+        self.notes: dict[str, None] = {}
+        self._listings: dict[Path, dict[str, str]] = {}
+        self._files: dict[Path, bytes] = {}
+        self._pictures: dict[Path, Picture] = {}
+
+    def find(self, reference: str, base: Path | None = None) -> Path | None:
+        """The file that is meant, from the folder `base`, if it is one that the model may read."""
+        spelled, base = reference.replace("\\", "/"), base or self.folder
+        names = [name for name in spelled.split("/") if name not in ("", ".")]
+        tries = [] if _ELSEWHERE.match(spelled) else [(base, names)]
+        if spelled.casefold().startswith(self.root.as_posix().casefold() + "/"):
+            tries.append((self.root, spelled[len(self.root.as_posix()) + 1 :].split("/")))
+        # A stale path is looked up by its last names, beside the model.
+        tails = [names[-count:] for count in range(min(len(names), _DEEPEST), 0, -1)]
+        tails += [[folder, *names[-1:]] for folder in ("textures", f"{self.path.stem}.fbm")]
+        folders = dict.fromkeys((base, self.folder))
+        tries += [(folder, tail) for tail in tails if ".." not in tail for folder in folders]
+        return next(filter(None, (self._follow(*attempt) for attempt in tries)), None)
+
+    def _allowed(self, path: Path) -> bool:
+        return path.is_relative_to(self.root) or path.is_relative_to(self.folder)
+
+    def _follow(self, path: Path, names: list[str]) -> Path | None:
+        """Steps only to names that a folder lists, so the system never sees a model's own text."""
+        for name in names:
+            if name == "..":
+                path = path.parent
+                continue
+            listing = self._listing(path)
+            entry = listing.get(f"/{name}") or listing.get(folded(name))
+            if entry is None:
+                return None
+            path = Path(os.path.realpath(path / entry))
+        return path if self._allowed(path) and os.path.isfile(path) else None
+
+    def _listing(self, folder: Path) -> dict[str, str]:
+        """Entries by their folded names, and by their exact names after a slash."""
+        if folder not in self._listings:
+            on_the_way = self._allowed(folder) or self.folder.is_relative_to(folder)
+            try:
+                names = sorted(os.listdir(folder)) if on_the_way else []
+            except OSError:
+                names = []
+            self._listings[folder] = {
+                key: name for name in names for key in (folded(name), f"/{name}")
+            }
+        return self._listings[folder]
+
+    def why_not(self, reference: str) -> str:
+        """The end of a sentence about a reference that was not found."""
+        if re.match("(?!file)[a-z]{2,}://", reference):
+            return "is not beside the model, and addresses are never fetched"
+        if ".." in reference or _ELSEWHERE.match(reference.replace("\\", "/")):
+            return f"is not in {self.root}: put it there, or pass a root= that holds it"
+        return "is missing"
+
+    def read(self, path: Path) -> bytes:
+        """A file that `find` gave."""
+        if path not in self._files:
+            try:
+                self._files[path] = path.read_bytes()
+            except OSError as error:
+                raise FormatError(f"{path.name} cannot be read: {error.strerror}") from None
+            refuse_pointer(self._files[path], path.name)
+        return self._files[path]
+
+    def picture(self, *references: str, base: Path | None = None) -> Picture | None:
+        """The first of these image files that is found. If none is, a note says so."""
+        path = next(filter(None, (self.find(reference, base) for reference in references)), None)
+        if path is None:
+            self.note(f"the texture '{references[0]}' {self.why_not(references[0])}")
+            return None
+        if path not in self._pictures:
+            self._pictures[path] = Picture(path.stem, path.name, self.read(path))
+        return self._pictures[path]
+
+    def note(self, text: str) -> None:
+        self.notes[f"{self.path}: {text}"] = None
