@@ -47,6 +47,20 @@ static PyObject *shape_of(PyArrayObject *array) {
     return PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array));
 }
 
+/* The usual causes of a wrong last axis. */
+static const char *shape_hint(const ts_parameter *p, PyArrayObject *from) {
+    int axes = PyArray_NDIM(from);
+    if (!axes) return "";
+    if (p->width == 3 && PyArray_DIM(from, axes - 1) == 4) {
+        return ": drop the fourth channel with [..., :3]";
+    }
+    if (axes > 1 && PyArray_DIM(from, 0) == p->width) {
+        return ": if the channels come first, use np.moveaxis(array, 0, -1)";
+    }
+    bool grey = p->kind >= TS_KIND_LINEAR_COLOR && axes > 1;
+    return grey ? ": a grey buffer needs a last axis of 1, as from [..., None]" : "";
+}
+
 static outcome take_array(const ts_parameter *p, PyArrayObject *from, bool converted,
                           ts_array *array) {
     bool color = p->kind >= TS_KIND_LINEAR_COLOR;
@@ -67,9 +81,7 @@ static outcome take_array(const ts_parameter *p, PyArrayObject *from, bool conve
     npy_intp last = axes ? PyArray_DIM(from, axes - 1) : 1;
     if (p->width > 1 && last != p->width && !(color && last == 1)) {
         PyObject *shape = shape_of(from);
-        const char *hint = last == 4 && p->width == 3 ? ": drop the fourth channel with [..., :3]"
-                           : color ? ": a grey buffer needs a last axis of 1, as from [..., None]"
-                                   : "";
+        const char *hint = shape_hint(p, from);
         if (shape) {
             PyErr_Format(PyExc_ValueError, "%U must have shape (..., %d), but has shape %R%s",
                          p->name, p->width, shape, hint);

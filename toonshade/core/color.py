@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import numbers
+import operator
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -14,8 +15,26 @@ from numpy.typing import NDArray
 
 from toonshade import _toonshade
 from toonshade.core.errors import brief, number, suggest
+from toonshade.core.tracing import current_trace, tracing_in_gamma
 
 Triple = tuple[float, ...]
+
+
+def _arithmetic(operation: Callable[[Any, Any], Any], swap: bool = False) -> Callable[..., Any]:
+    """Inside a look the shading space is known, so there a colour is three numbers. Outside, it can
+    only be made brighter or darker."""
+
+    def method(color: Color, other: Any) -> Any:
+        if current_trace.get():
+            return operation(other, np.array(color)) if swap else operation(np.array(color), other)
+        if operation is not operator.mul or not isinstance(other, numbers.Real):
+            return NotImplemented
+        factor = number("a colour's factor", other, 0)
+        if color.is_srgb:
+            return _make(color.rgb, True, number("intensity", color.intensity * factor))
+        return Color([x * factor for x in color.rgb])
+
+    return method
 
 
 class Color:
@@ -24,7 +43,8 @@ class Color:
     Strings ("#rrggbb", CSS names) and uint8 or uint16 pixels are sRGB. Floats are taken as they
     are, which is linear light unless the shading is in gamma space; one float is a grey.
     `rgb` holds the numbers as given, `is_srgb` their space, and `intensity` a factor that is
-    applied after decoding. As a sequence or an array, a colour is its linear numbers.
+    applied after decoding. As a sequence or an array, a colour is its linear numbers, or inside a
+    look those of the shading space.
     """
 
     __slots__ = ("intensity", "is_srgb", "rgb")
@@ -32,8 +52,18 @@ class Color:
     is_srgb: bool
     intensity: float
 
-    def __new__(cls, value: Any) -> Color:
-        return to_color("a colour", value)
+    __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, swap=True)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, swap=True)
+    __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, swap=True)
+    __truediv__, __pow__ = _arithmetic(operator.truediv), _arithmetic(operator.pow)
+
+    def __new__(cls, value: Any, *others: Any) -> Color:
+        if others:
+            raise TypeError(
+                "Color takes one value: write ts.srgb(r, g, b) for the numbers of a colour picker, "
+                "or ts.Color((r, g, b)) for linear light"
+            )
+        return to_color("the colour", value)
 
     def bind(self, gamma: bool = False) -> Triple:
         """The numbers to shade with."""
@@ -72,13 +102,13 @@ class Color:
         return 3
 
     def __getitem__(self, index: int) -> float:
-        return self.bind()[index]
+        return self.bind(tracing_in_gamma())[index]
 
     def __iter__(self) -> Iterator[float]:
-        return iter(self.bind())
+        return iter(self.bind(tracing_in_gamma()))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.bind(), dtype or np.float32)
+        return np.array(self.bind(tracing_in_gamma()), dtype or np.float32)
 
 
 def _make(rgb: Triple, is_srgb: bool, intensity: float = 1.0) -> Color:
@@ -154,7 +184,7 @@ def _parse(name: str, text: str) -> Color:
         if digits not in ImageColor.colormap:
             near = suggest(digits, ImageColor.colormap)
             hint = near if near.startswith("Did") else 'Use a CSS name or "#rrggbb".'
-            raise ValueError(f"{name} is {text!r}, which is not a colour. {hint}")
+            raise ValueError(f"{name} is {text!r}, which is not a known name. {hint}")
         digits = "#" + bytes(ImageColor.getrgb(digits)).hex()
     if not re.fullmatch("#([0-9a-f]{3}){1,2}", digits):
         raise ValueError(f'{name} is {text!r}, but a hex colour is "#rrggbb" or "#rgb"')

@@ -20,17 +20,16 @@ from __future__ import annotations
 import numbers
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 
 from toonshade.core.color import Color
-from toonshade.core.errors import brief, suggest
-
-MAX_OPS = 10_000
+from toonshade.core.errors import brief
+from toonshade.core.tracing import current_trace as current_trace
+from toonshade.core.tracing import tracing as tracing
+from toonshade.core.tracing import tracing_in_gamma
 
 COMPONENTWISE = {
     **dict.fromkeys(("negative", "absolute", "sign", "saturate", "floor", "ceil", "round"), 1),
@@ -65,28 +64,7 @@ class Function:
     name: str
     inputs: tuple[Value, ...]
     result: Value
-
-
-@dataclass
-class Tracing:
-    """The state of the trace under way."""
-
-    gamma: bool
-    ops: int = 0
-    probes: dict[str, Value] = field(default_factory=dict)
-    paint_uv: Value | None = None
-
-
-current_trace: ContextVar[Tracing | None] = ContextVar("current_trace", default=None)
-
-
-@contextmanager
-def tracing(gamma: bool) -> Iterator[Tracing]:
-    token = current_trace.set(state := Tracing(gamma))
-    try:
-        yield state
-    finally:
-        current_trace.reset(token)
+    ops: int = 1  # what each call counts towards a formula's limit
 
 
 def _operator(op: str, swap: bool = False) -> Callable[[Value, Any], Value]:
@@ -160,7 +138,16 @@ class Value:
             "number. Use NumPy's functions, such as np.sin, in place of the math module's"
         )
 
-    __index__ = __float__
+    def __index__(self) -> NoReturn:
+        raise TypeError(
+            "this value differs from pixel to pixel or with a slider, so it cannot be a count or "
+            "an index. Write the number in the look itself, or round with np.floor"
+        )
+
+    def __matmul__(self, other: Any) -> Value:
+        return _call_numpy("matmul", (), {})
+
+    __rmatmul__ = __matmul__
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NoReturn:
         raise TypeError("a traced value cannot go into an array. Use ts.vec2, ts.vec3 or ts.vec4")
@@ -214,9 +201,7 @@ def node(
     op: str, args: tuple[Value, ...], width: int, attr: Any = None, unit: bool = False
 ) -> Value:
     if args and op != "swizzle" and (state := current_trace.get()):
-        state.ops += 1
-        if state.ops > MAX_OPS:
-            raise ValueError(f"this formula is past the limit of {MAX_OPS:,} operations")
+        state.count(attr.ops if op == "call" else 1)
     key = (op, width, unit, attr if isinstance(attr, (str, tuple)) else id(attr), *map(id, args))
     value = _nodes.get(key)
     if value is None:
@@ -248,13 +233,15 @@ def as_value(item: Any) -> Value:
         return item
     if isinstance(item, (float, int, numbers.Real, np.bool_)):
         return node("constant", (), 1, (float(item) + 0.0,))
-    if isinstance(item, (str, Color)):
-        state = current_trace.get()
-        return node("constant", (), 3, Color(item).bind(state is not None and state.gamma))
+    if isinstance(item, (str, Color)) or _is_pixel(item):
+        return node("constant", (), 3, Color(item).bind(tracing_in_gamma()))
     if isinstance(item, np.ndarray) and item.dtype.kind in "bif" and item.size <= 4:
         return as_value(item.tolist())
     if isinstance(item, (tuple, list)) and 1 <= len(item) <= 4:
-        return vector(item)
+        value = vector(item)
+        if is_whole_triple(item) and (state := current_trace.get()):
+            state.whole_triples[value] = item
+        return value
     if isinstance(item, (np.ndarray, tuple, list)):
         hint = "Pass per-pixel data as a ts.Texture, or through the surface, such as s.albedo"
     elif callable(item):
@@ -262,6 +249,15 @@ def as_value(item: Any) -> Value:
     else:
         hint = "It takes numbers, colours and vectors of up to 4"
     raise TypeError(f"a formula cannot compute with {brief(item)}. {hint}")
+
+
+def _is_pixel(item: Any) -> bool:
+    return isinstance(item, np.ndarray) and item.dtype.kind == "u" and item.shape == (3,)
+
+
+def is_whole_triple(item: Any) -> bool:
+    """Three ints, which as a colour might be meant as bytes."""
+    return isinstance(item, (tuple, list)) and [type(part) for part in item] == [int] * 3
 
 
 def vector(items: Iterable[Any]) -> Value:
@@ -313,8 +309,9 @@ def apply(op: str, *items: Any) -> Value:
 def power(base: Any, exponent: Any) -> Value:
     """A constant whole exponent multiplies, and so keeps signs. Any other takes max(base, 0)."""
     x, y = as_value(base), as_value(exponent)
-    if y.op == "constant" and len(set(y.attr)) > 1 and x.width in (1, y.width):
-        return vector(map(power, spread(x, y.width), y))
+    if y.op == "constant" and y.width > 1 and x.width in (1, y.width):
+        x = spread(x, y.width)
+        return power(x, y.x) if len(set(y.attr)) == 1 else vector(map(power, x, y))
     if y.op != "constant" or y.width > 1 or not y.attr[0].is_integer():
         return apply("power", x, y)
     if y.attr[0] <= 0:
@@ -326,14 +323,6 @@ def power(base: Any, exponent: Any) -> Value:
 
 
 def _call_numpy(name: str, args: Sequence[Any], options: dict[str, Any]) -> Value:
-    from toonshade.core.numpy_functions import FUNCTIONS
+    from toonshade.core.numpy_functions import call
 
-    if name not in FUNCTIONS:
-        own = {"dot": "dot", "norm": "length", "cross": "cross", "stack": "vec3", "sum": "dot"}
-        hint = f"Use ts.{own[name]}." if name in own else suggest(name, sorted(FUNCTIONS))
-        raise TypeError(f"np.{name} cannot be used in a look. {hint}")
-    if "out" in options:
-        raise TypeError(
-            f"np.{name} takes no out= in a look: write x = x + y, not x += y, on arrays"
-        )
-    return FUNCTIONS[name](*args, **options)
+    return call(name, args, options)

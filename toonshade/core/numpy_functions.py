@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -56,6 +56,9 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "reciprocal": lambda x: 1 / x,
     "exp2": lambda x: power(2, x),
     "log2": lambda x: apply("log", x) * 1.4426950408889634,
+    "log10": lambda x: apply("log", x) * 0.4342944819032518,
+    "hypot": _on_values(lambda x, y: apply("sqrt", x * x + y * y)),
+    "tanh": lambda x: 1 - 2 / (apply("exp", 2 * apply("minimum", x, 20)) + 1),
     "tan": lambda x: apply("sin", x) / apply("cos", x),
     "arcsin": lambda x: apply("arctan2", x, apply("sqrt", (1 - x) * (1 + x))),
     "arctan": lambda x: apply("arctan2", x, 1),
@@ -68,3 +71,32 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 }
 for _ours in ("saturate", "frac", "lerp", "smoothstep", "srgb_to_linear", "linear_to_srgb"):
     del FUNCTIONS[_ours]
+
+_INSTEAD = {
+    **dict.fromkeys(("dot", "matmul", "inner", "vecdot", "einsum", "sum", "mean"), "ts.dot"),
+    **dict.fromkeys(("stack", "hstack", "dstack", "concatenate"), "ts.vec2, ts.vec3 or ts.vec4"),
+    **dict.fromkeys(("max", "amax", "fmax"), "np.maximum(a, b)"),
+    **dict.fromkeys(("min", "amin", "fmin"), "np.minimum(a, b)"),
+    **dict.fromkeys(("all", "any"), "& or | on the components"),
+    **dict.fromkeys(("select", "choose", "piecewise"), "np.where"),
+    "interp": "a ts.Curve or a ts.Ramp",
+    "norm": "ts.length",
+    "cross": "ts.cross",
+    "fmod": "np.mod",
+}
+_USUAL = (
+    "arithmetic and NumPy's where, clip, minimum, maximum, abs, sign, floor, ceil, round, mod, "
+    "sqrt, power, exp, log, sin, cos, arccos and arctan2"
+)
+_KEYWORDS = {"a", "a_min", "a_max", "min", "max", "decimals"}
+
+
+def call(name: str, args: Sequence[Any], options: dict[str, Any]) -> Value:
+    """np.name(*args, **options), where an argument is a traced value."""
+    if name not in FUNCTIONS:
+        spelling = {"matmul": "@", "norm": "np.linalg.norm"}.get(name, f"np.{name}")
+        raise TypeError(f"{spelling} cannot be used in a look. Use {_INSTEAD.get(name, _USUAL)}")
+    for keyword in options.keys() - _KEYWORDS:
+        hint = ": write x = x + y, not x += y, on arrays" if keyword == "out" else ""
+        raise TypeError(f"np.{name} takes no {keyword}= in a look{hint}")
+    return FUNCTIONS[name](*args, **options)

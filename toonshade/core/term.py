@@ -17,13 +17,13 @@ from toonshade.core.graph import (
     Value,
     apply,
     as_value,
-    current_trace,
     describe,
     input_node,
+    is_whole_triple,
     node,
     spread,
-    tracing,
 )
+from toonshade.core.tracing import current_trace, tracing
 
 # A formula's annotations say what each argument is. All take arrays or traced values.
 Number: TypeAlias = Any
@@ -83,9 +83,8 @@ class Formula:
         values = [*args, *self.defaults[len(args) :]]
         for name, value in keywords.items():
             if name not in self.names:
-                raise TypeError(
-                    f"{self.name}() has no argument {name!r}. {suggest(name, self.names)}"
-                )
+                hint = suggest(name, [*self.names, "out", "keepdims"])
+                raise TypeError(f"{self.name}() has no argument {name!r}. {hint}")
             index = self.names.index(name)
             if index < len(args):
                 raise TypeError(f"{self.name}() got two values for {name!r}")
@@ -113,7 +112,7 @@ class Formula:
         return self._shaders[gamma]
 
     def _fit(self, name: str, kind: str, item: Any) -> Value:
-        value = as_value(to_color(name, item) if kind == "Rgb" and _all_ints(item) else item)
+        value = as_value(to_color(name, item) if kind == "Rgb" and is_whole_triple(item) else item)
         width = _KINDS[kind][0]
         if kind == "Rgb":
             value = spread(value, 3)
@@ -134,8 +133,9 @@ class Formula:
         if key not in self._functions:
             units = [kind == "Direction" for kind in self.kinds]
             inputs = tuple(map(input_node, self.names, key[1:], units))
-            with tracing(gamma):
-                self._functions[key] = Function(self.name, inputs, self._evaluate(inputs, gamma))
+            with tracing(gamma) as state:
+                result = self._evaluate(inputs, gamma)
+            self._functions[key] = Function(self.name, inputs, result, state.ops)
         function = self._functions[key]
         return node("call", values, function.result.width, function, function.result.unit)
 
@@ -158,10 +158,6 @@ def is_traced(item: Any) -> bool:
     if isinstance(item, (tuple, list)) and len(item) <= 4:
         return any(isinstance(part, Value) for part in item)
     return isinstance(item, Value)
-
-
-def _all_ints(item: Any) -> bool:
-    return isinstance(item, (tuple, list)) and all(isinstance(part, int) for part in item)
 
 
 def _wrap(function: Callable[P, Any], named: bool) -> Term[P]:

@@ -9,7 +9,7 @@ import pickle
 import sys
 import weakref
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, overload
+from typing import Any, NoReturn, overload
 
 from toonshade.core.color import Color, to_color
 from toonshade.core.errors import brief
@@ -48,6 +48,12 @@ class Kind:
                 raise TypeError(f"{self.__name__} got two values for {name!r}")
             params[name] = value
         return self._make(params)
+
+    @property
+    def shade(self) -> NoReturn:
+        raise AttributeError(
+            f"call the look to make a material, as in {self.spelling}().shade(...)"
+        )
 
     @property
     def built_in(self) -> bool:

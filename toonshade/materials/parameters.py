@@ -7,13 +7,13 @@ import numbers
 import os
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from toonshade.core.color import Color, to_color
 from toonshade.core.errors import brief, choice, flag, number, numbers_of
-from toonshade.core.graph import Value, parameter_node
+from toonshade.core.graph import Value, is_whole_triple, parameter_node
 from toonshade.values.curve import Curve
 from toonshade.values.lookup import Lookup
 from toonshade.values.ramp import Ramp
@@ -103,6 +103,8 @@ class Parameter:
             return cls(name, "number", default.default, default.low, default.high)
         if isinstance(default, Choice):
             return cls(name, "choice", default.words[0], choices=default.words)
+        if is_whole_triple(default):
+            to_color(f"the default of {name!r}", default)  # refuses (255, 128, 0)
         found = kind_of(default)
         if found is None or (found == "vector" and not 2 <= len(default) <= 4):
             came = "none" if default is parameter.empty else brief(default)
@@ -163,6 +165,12 @@ class TracedLookup:
 
     def __call__(self, x: Any) -> Value:
         return self._lookup.trace(self._name, x, self._gamma)
+
+    def _uncalled(self, other: object = None) -> NoReturn:
+        raise TypeError(f"{self!r} must be called, as in ramp(x) or texture(s.uv)")
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __getitem__ = _uncalled
+    rgb = r = g = b = a = property(_uncalled)
 
     def __repr__(self) -> str:
         return f"the {type(self._lookup).__name__} {self._name!r}"

@@ -71,7 +71,7 @@ def bind(
     the other graphs of this material."""
     gamma = is_gamma(color_space)
     for name in set(names) - _INPUTS.keys():
-        hint = suggest(name, [*FIELDS, "light_position", "background", "color_space", "out"])
+        hint = suggest(name, [*FIELDS, "light_position", "background", "color_space"])
         if name in material.parameters:
             hint = f"It is a parameter: use .replace({name}=...)."
         raise TypeError(f"shade() has no argument {name!r}. {hint}")

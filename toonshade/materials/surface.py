@@ -23,8 +23,11 @@ class Field(NamedTuple):
     default: Any  # on plain buffers
 
     def argument(self, name: str, gamma: bool) -> Argument:
-        is_color = self.kind == _toonshade.LINEAR_COLOR
-        return name, self.width, color_kind(gamma) if is_color else self.kind
+        return name, self.width, color_kind(gamma) if self.is_color else self.kind
+
+    @property
+    def is_color(self) -> bool:
+        return self.kind == _toonshade.LINEAR_COLOR
 
     @property
     def unit(self) -> bool:

@@ -8,12 +8,13 @@ from collections.abc import Callable, Mapping
 from types import CodeType, TracebackType
 from typing import Any, NamedTuple
 
-from toonshade.core.color import Color
+from toonshade.core.color import to_color
 from toonshade.core.errors import brief
-from toonshade.core.graph import Value, as_value, current_trace, node, spread, tracing, vector
+from toonshade.core.graph import Value, as_value, node, spread, vector
 from toonshade.core.rewrite import inputs_of
+from toonshade.core.tracing import Tracing, current_trace, tracing
 from toonshade.materials.parameters import traced
-from toonshade.materials.surface import Surface
+from toonshade.materials.surface import FIELDS, Surface
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
@@ -65,6 +66,7 @@ def trace_look(
     try:
         with tracing(gamma) as state:
             result = _as_color(function(surface, **arguments))
+            _refuse_byte_colors(result, state)
     except (TypeError, ValueError, AttributeError, IndexError) as error:
         raise _located(error, function) from error.__cause__
     if result.width < 4:
@@ -78,12 +80,27 @@ def _as_color(result: Any) -> Value:
     wanted = "a look must return RGB, RGBA or a scalar"
     if result is None:
         raise TypeError(f"{wanted}, but this one returns nothing")
-    if isinstance(result, tuple) and len(result) == 3 and all(type(x) is int for x in result):
-        result = Color(result)
     value = as_value(result)
     if value.width == 2:
         raise ValueError(f"{wanted}, not a vector of 2")
     return value
+
+
+def _refuse_byte_colors(result: Value, state: Tracing) -> None:
+    """Three ints that are only mixed and scaled on their way to the result are a colour, unless
+    a position or a direction is mixed in too, as in `s.position * (1, 4, 1)`."""
+    mixed, stack = {result}, [result] if state.whole_triples else []
+    while stack:
+        value = stack.pop()
+        if value.op == "input" and not FIELDS[value.attr].is_color:
+            return
+        if value.op in ("add", "multiply", "lerp", "where", "saturate", "probe", "vector"):
+            found = [arg for arg in value.args if arg.width >= 3 and arg not in mixed]
+            mixed.update(found)
+            stack.extend(found)
+    for value, triple in state.whole_triples.items():
+        if value in mixed:
+            to_color("a colour in the result", triple)
 
 
 def _located(error: Exception, function: Callable[..., Any]) -> Exception:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from toonshade.core.arguments import real_array
-from toonshade.core.graph import Value, apply, current_trace, describe, spread, vector
+from toonshade.core.graph import Value, apply, describe, spread, vector
 from toonshade.core.term import Direction, Fraction, Mixable, Vector, helper, is_traced, term
+from toonshade.core.tracing import current_trace
 
 
 @helper
@@ -86,28 +87,44 @@ def normalize(v: Any, *, out: Any = None) -> Any:
     return _unit(v, out=out)
 
 
-def _join(width: int, parts: tuple[Any, ...]) -> Any:
-    if current_trace.get() or any(map(is_traced, parts)):
-        joined = spread(vector(parts), width) if parts else None
-        if joined is not None and joined.width == width:
-            return joined
-        count = 0 if joined is None else joined.width
-    elif (count := len(parts)) in (1, width):
-        arrays = np.broadcast_arrays(*[real_array("a component", part) for part in parts])
-        return np.stack(list(arrays) * (width // count), axis=-1, dtype=np.float32)
-    raise ValueError(f"vec{width}() needs {width} components, or 1, but got {count}")
+@helper
+def _stack2(x: Fraction, y: Fraction) -> Any:
+    return vector([x, y])
+
+
+@helper
+def _stack3(x: Fraction, y: Fraction, z: Fraction) -> Any:
+    return vector([x, y, z])
+
+
+@helper
+def _stack4(x: Fraction, y: Fraction, z: Fraction, w: Fraction) -> Any:
+    return vector([x, y, z, w])
+
+
+def _join(width: int, parts: tuple[Any, ...], stack: Callable[..., Any]) -> Any:
+    if parts and (current_trace.get() or any(map(is_traced, parts))):
+        joined = spread(vector(parts), width)
+        if joined.width != width:
+            raise ValueError(f"vec{width}() needs {width} components, or 1, not {joined.width}")
+        return joined
+    if len(parts) not in (1, width):
+        raise ValueError(
+            f"outside a look, vec{width}() takes {width} arrays, or 1, not {len(parts)}"
+        )
+    return stack(*parts * (width // len(parts)))
 
 
 def vec2(*parts: Any) -> Any:
     """A vector of 2 from scalars and vectors, or from one scalar repeated."""
-    return _join(2, parts)
+    return _join(2, parts, _stack2)
 
 
 def vec3(*parts: Any) -> Any:
     """A vector of 3 from scalars and vectors, or from one scalar repeated."""
-    return _join(3, parts)
+    return _join(3, parts, _stack3)
 
 
 def vec4(*parts: Any) -> Any:
     """A vector of 4 from scalars and vectors, or from one scalar repeated."""
-    return _join(4, parts)
+    return _join(4, parts, _stack4)

@@ -11,7 +11,7 @@ from toonshade.core.arguments import real_array
 from toonshade.core.color import Color
 from toonshade.core.errors import brief, choice
 from toonshade.core.term import Direction, Fraction, helper
-from toonshade.terms.basic import dot
+from toonshade.terms.basic import dot, normalize
 from toonshade.terms.color import decode_normals
 from toonshade.values.image import Image, picture_size
 from toonshade.values.image_files import PathLike, read_image
@@ -52,16 +52,19 @@ class Buffers:
         self.normal = real_array("normal", normal)
         if self.normal.ndim != 3:
             raise ValueError(f"normal must have shape (H, W, 3), not {self.normal.shape}")
-        self.coverage: NDArray[np.float32] = _coverage(self.normal, 1.0 if mask is None else mask)
+        mask = real_array("mask", 1.0 if mask is None else mask)
+        if mask.dtype.kind == "u" and mask.max(initial=0) == 1:  # truths, not 1/255
+            mask = mask > 0
+        self.coverage: NDArray[np.float32] = _coverage(self.normal, mask)
         if self.coverage.shape != self.normal.shape[:2]:
-            raise ValueError(f"mask must have shape {self.normal.shape[:2]}, not {np.shape(mask)}")
+            raise ValueError(f"mask must have shape {self.normal.shape[:2]}, not {mask.shape}")
         if albedo is not None and not isinstance(albedo, (str, Color, tuple)):
             albedo = real_array("albedo", albedo)
-            if albedo.shape == (*self.coverage.shape, 4):
-                self.coverage, albedo = (
-                    self.coverage * _coverage(self.normal, albedo[..., 3]),
-                    albedo[..., :3],
-                )
+            if albedo.shape == self.coverage.shape:
+                albedo = albedo[..., None]
+            elif albedo.shape == (*self.coverage.shape, 4):
+                self.coverage *= _coverage(self.normal, albedo[..., 3])
+                albedo = albedo[..., :3]
         self.mask: NDArray[np.bool_] = self.coverage > 0
         self.view = (0.0, 0.0, 1.0) if view is None else view
         self.albedo, self.position, self.uv, self.shadow = albedo, position, uv, shadow
@@ -75,6 +78,8 @@ class Buffers:
         `light` is a direction, and `light_position` a point in the units of `position`. The other
         options are those of Material.shade, and `dtype`.
         """
+        if callable(material) and hasattr(material, "spelling"):  # ts.Toon for ts.Toon()
+            material = material()
         if not hasattr(material, "picture"):
             raise TypeError(f"material must be a look such as ts.Toon(), not {brief(material)}")
         known = {name: getattr(self, name) for name in ("albedo", "position", "uv", "shadow")}
@@ -105,7 +110,7 @@ class Buffers:
         return image
 
     def _repr_png_(self) -> bytes:
-        return self.show(self.normal * 0.5 + 0.5, color_space="gamma")._repr_png_()
+        return self.show(normalize(self.normal) * 0.5 + 0.5, color_space="gamma")._repr_png_()
 
     def __repr__(self) -> str:
         return f"<Buffers {self.mask.shape[1]} x {self.mask.shape[0]}>"

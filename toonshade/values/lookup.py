@@ -11,8 +11,9 @@ from toonshade.core.arguments import run_converted
 from toonshade.core.cache import remember
 from toonshade.core.compiler import Argument, compile_graph
 from toonshade.core.errors import is_gamma
-from toonshade.core.graph import Value, as_value, current_trace, describe, input_node
+from toonshade.core.graph import Value, as_value, describe, input_node
 from toonshade.core.term import is_traced
+from toonshade.core.tracing import current_trace
 
 
 class Lookup(ABC):

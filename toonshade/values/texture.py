@@ -114,7 +114,7 @@ class Texture(Lookup):
         self, srgb: bool, filter: str, wrap: Any, transform: Any, uv_set: int, name: str
     ) -> None:
         modes = tuple(wrap) if isinstance(wrap, (tuple, list)) and len(wrap) == 2 else (wrap, wrap)
-        if len(transform) != 2:
+        if not hasattr(transform, "__len__") or len(transform) != 2:
             raise ValueError(f"transform must be two rows of three numbers, not {transform!r}")
         vars(self).update(
             srgb=flag("srgb", srgb),
