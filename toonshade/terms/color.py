@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from toonshade.core.arguments import real_array
+from toonshade.core.arguments import real_or_lazy
 from toonshade.core.errors import choice
 from toonshade.core.graph import apply, vector
 from toonshade.core.term import Fraction, Number, Rgb, Triple, helper, is_traced, term
@@ -93,7 +93,7 @@ def decode_normals(pixels: Any, green: str = "up", *, out: Any = None) -> Any:
     """
     sign = 1.0 if choice("green", green, ("up", "down")) == "up" else -1.0
     if not is_traced(pixels):
-        pixels = real_array("pixels", pixels)
+        pixels = real_or_lazy("pixels", pixels)
         if pixels.dtype.kind == "i":
             raise TypeError(f"pixels must be uint8, uint16 or floats in [0, 1], not {pixels.dtype}")
     has_alpha = (pixels.width if is_traced(pixels) else pixels.shape[-1:]) in (4, (4,))
