@@ -30,24 +30,21 @@ class Target(NamedTuple):
     program: str = "conformance"
 
 
+# Neither ThreadSanitizer nor qemu-user allows threads in the child of a threaded process.
+NO_FORK = "-DTS_TEST_NO_FORK"
+ARM = Target("aarch64-linux-gnu-gcc", "aarch64", NO_FORK, "qemu-aarch64", "-lm -pthread -static")
+WINDOWS = Target("x86_64-w64-mingw32-gcc", "x86_64", "", "wine", "-static", "conformance.exe")
 TARGETS = {
     "gcc": Target("gcc"),
     "clang": Target("clang"),
     "asan": Target("gcc", flags=f"{SANITIZE} -O1 -g1 -fPIC"),
     # ThreadSanitizer's memory map does not fit every kernel's address randomisation.
-    "tsan": Target("gcc", flags="-fsanitize=thread -O1 -g1", runner="setarch -R"),
-    "aarch64": Target(
-        "aarch64-linux-gnu-gcc", "aarch64", "", "qemu-aarch64", "-lm -pthread -static"
-    ),
+    "tsan": Target("gcc", flags=f"-fsanitize=thread -g1 {NO_FORK}", runner="setarch -R"),
+    "aarch64": ARM,
+    "aarch64-clang": ARM._replace(compiler="clang --target=aarch64-linux-gnu"),
     # GCC on Windows spills wide vectors to a stack that it has not aligned (GCC bug 54412).
-    "windows": Target(
-        "x86_64-w64-mingw32-gcc",
-        "x86_64",
-        "-Wa,-muse-unaligned-vector-move",
-        "wine",
-        "-static",
-        "conformance.exe",
-    ),
+    "windows": WINDOWS._replace(flags="-Wa,-muse-unaligned-vector-move"),
+    "windows-clang": WINDOWS._replace(compiler="clang --target=x86_64-w64-mingw32"),
 }
 
 

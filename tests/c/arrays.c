@@ -52,16 +52,14 @@ typedef union {
     long double widest; /* which only ever holds a double, since its format varies */
 } any_number;
 
-static any_number random_number(ts_type type) {
-    any_number x;
-    memset(&x, 0, sizeof x);
-    x.bits = random_bits();
+static void fill_randomly(any_number *x, ts_type type) {
+    memset(x, 0, sizeof *x);
+    x->bits = random_bits();
     double wide = random_awkward();
-    if (x.bits % 4 == 0) wide *= x.bits & 4 ? 0x1.23456789p-300 : 0x1.23456789p300;
-    if (type == TS_FLOAT32) x.single = random_awkward();
-    if (type == TS_FLOAT64) x.twice = wide;
-    if (type == TS_LONG_DOUBLE) x.widest = wide;
-    return x;
+    if (x->bits % 4 == 0) wide *= x->bits & 4 ? 0x1.23456789p-300 : 0x1.23456789p300;
+    if (type == TS_FLOAT32) x->single = random_awkward();
+    if (type == TS_FLOAT64) x->twice = wide;
+    if (type == TS_LONG_DOUBLE) x->widest = wide;
 }
 
 static void copy(const ts_array *from, const ts_array *to, size_t pixels, ts_level level) {
@@ -81,7 +79,8 @@ static uint64_t read_numbers(ts_array *array, ts_level level) {
     ts_array packed = float_array(floats, PIXELS, array->width);
     uint64_t result = 0;
     for (size_t i = 0; i < count; i++) {
-        any_number x = random_number(array->type);
+        any_number x;
+        fill_randomly(&x, array->type);
         exchange(array, i, &x, true);
     }
     for (array->meaning = TS_NUMBER; array->meaning <= TS_DIRECTION; array->meaning++) {

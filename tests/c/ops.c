@@ -5,6 +5,7 @@
 
 enum {
     SHARED_PIXELS = 33000, /* enough for a single op to be shared among threads */
+    PREFETCHED_PIXELS = 70000,
     FEW_PIXELS = 3000,
     LONGEST = 600,
     UNIFORM_PIXELS = 70,
@@ -121,15 +122,12 @@ static uint64_t check_trial(trial *t, uint64_t before) {
 
 static uint64_t check_op(ts_op op, ts_table table, size_t pixels, uint64_t before) {
     const ts_op_info *info = &ts_op_infos[op];
-    int32_t code[2 + TS_MAX_ARGUMENTS] = {(int32_t)op}, outputs[TS_MAX_RESULTS];
-    size_t length = info->table == TS_TABLE_NONE ? 1 : 2;
-    for (int k = 0; k < info->arguments; k++) code[length++] = k;
-    for (int k = 0; k < info->results; k++) outputs[k] = info->arguments + k;
-    trial t = {.name = info->name, .pixels = pixels};
-    t.program = (ts_program){.code = code, .outputs = outputs, .tables = &table, .table_count = 1};
-    t.program.code_length = length;
-    t.program.input_count = (size_t)info->arguments;
-    t.program.output_count = (size_t)info->results;
+    int32_t arguments[TS_MAX_ARGUMENTS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    draft d;
+    start_draft(&d, (size_t)info->arguments, &table, 1);
+    int32_t first = append_op(&d, op, 0, arguments);
+    for (int k = 0; k < info->results; k++) d.outputs[d.program.output_count++] = first + k;
+    trial t = {.name = info->name, .program = d.program, .pixels = pixels};
     uint64_t result = check_trial(&t, before);
     free_table(&table);
     return result;
@@ -165,39 +163,32 @@ void check_ops(void) {
     }
 }
 
-/* Appends instructions that read earlier values, and returns the number of values. */
-static size_t write_formula(int32_t *code, size_t *length, size_t values) {
+static void write_formula(draft *d, size_t outputs) {
     for (int i = 0; i < FORMULA_OPS; i++) {
-        size_t op = random_below(TS_OP_COUNT);
-        const ts_op_info *info = &ts_op_infos[op];
-        code[(*length)++] = (int32_t)op;
-        if (info->table != TS_TABLE_NONE) code[(*length)++] = info->table == TS_TABLE_TEXTURE;
-        for (int k = 0; k < info->arguments; k++) code[(*length)++] = (int32_t)random_below(values);
-        values += (size_t)info->results;
+        ts_op op = (ts_op)random_below(TS_OP_COUNT);
+        int32_t arguments[TS_MAX_ARGUMENTS];
+        for (int k = 0; k < TS_MAX_ARGUMENTS; k++) {
+            arguments[k] = (int32_t)random_below((size_t)d->values);
+        }
+        append_op(d, op, ts_op_infos[op].table == TS_TABLE_TEXTURE, arguments);
     }
-    return values;
+    for (int k = 0; (size_t)k < outputs; k++) d->outputs[k] = d->values - 1 - 3 * k;
+    d->program.output_count = outputs;
 }
 
 void check_formulas(void) {
-    static const float constants[] = {0, 1, 2.5F, 16};
     for (int index = 0; index < 40; index++) {
         char name[32];
-        int32_t code[FORMULA_OPS * (2 + TS_MAX_ARGUMENTS)], outputs[4];
+        ts_table tables[2];
+        draft d;
         snprintf(name, sizeof name, "formula-%d", index);
         seed((uint64_t)index);
-        ts_table tables[2];
         tables[0] = table_variant(TS_TABLE_PIECEWISE, index);
         tables[1] = table_variant(TS_TABLE_TEXTURE, index);
-        trial t = {.name = name, .pixels = index % 8 ? FEW_PIXELS : 70000}; /* long runs prefetch */
-        t.program = (ts_program){.code = code, .outputs = outputs, .constants = constants};
-        t.program.tables = tables;
-        t.program.table_count = COUNT(tables);
-        t.program.input_count = FORMULA_INPUTS;
-        t.program.constant_count = COUNT(constants);
-        t.program.output_count = 1 + (size_t)index % 4;
-        size_t values =
-            write_formula(code, &t.program.code_length, FORMULA_INPUTS + COUNT(constants));
-        for (size_t k = 0; k < 4; k++) outputs[k] = (int32_t)(values - 1 - 3 * k);
+        start_draft(&d, FORMULA_INPUTS, tables, COUNT(tables));
+        write_formula(&d, 1 + (size_t)index % 4);
+        trial t = {.name = name, .program = d.program};
+        t.pixels = index % 13 ? FEW_PIXELS : PREFETCHED_PIXELS;
         print_digest("program", name, check_trial(&t, 0));
         free_table(&tables[0]);
         free_table(&tables[1]);

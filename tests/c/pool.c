@@ -95,9 +95,8 @@ static void check_several_callers(void) {
 
 #endif
 
-/* ThreadSanitizer does not allow threads in the child of a threaded process. */
 static void check_fork(void) {
-#if !defined(_WIN32) && !defined(__SANITIZE_THREAD__)
+#if !defined(_WIN32) && !defined(TS_TEST_NO_FORK)
     int status = -1, before = failure_count();
     pid_t child = fork();
     if (child == 0) {

@@ -73,6 +73,38 @@ float random_awkward(void) {
     return kind < 6 ? random_between(0, 1) : random_between(-2, 2);
 }
 
+void start_draft(draft *d, size_t inputs, const ts_table *tables, size_t table_count) {
+    static const float constants[] = {DRAFT_CONSTANTS};
+    d->program = (ts_program){.code = d->code, .outputs = d->outputs, .constants = constants};
+    d->program.tables = tables;
+    d->program.table_count = table_count;
+    d->program.input_count = inputs;
+    d->program.constant_count = COUNT(constants);
+    d->values = (int32_t)(inputs + COUNT(constants));
+}
+
+static int32_t append_as_given(draft *d, ts_op op, int32_t table, const int32_t *arguments) {
+    const ts_op_info *info = &ts_op_infos[op];
+    size_t *length = &d->program.code_length;
+    if (*length + 2 + TS_MAX_ARGUMENTS > COUNT(d->code)) abort();
+    d->code[(*length)++] = (int32_t)op;
+    if (info->table != TS_TABLE_NONE) d->code[(*length)++] = table;
+    for (int k = 0; k < info->arguments; k++) d->code[(*length)++] = arguments[k];
+    d->values += info->results;
+    return d->values - info->results;
+}
+
+/* rim's short cut holds only for what the compiler gives it: two cosines and the results of edges.
+ */
+int32_t append_op(draft *d, ts_op op, int32_t table, const int32_t *arguments) {
+    if (op != TS_OP_rim) return append_as_given(d, op, table, arguments);
+    int32_t fit[6] = {0, 0, arguments[2], arguments[3]};
+    for (int k = 0; k < 2; k++) fit[k] = append_as_given(d, TS_OP_cos, 0, arguments + k);
+    fit[4] = append_as_given(d, TS_OP_edges, 0, arguments + 3);
+    fit[5] = fit[4] + 1;
+    return append_as_given(d, op, 0, fit);
+}
+
 ts_array float_array(void *data, size_t pixels, int width) {
     ts_array array = {.data = data, .type = TS_FLOAT32, .width = width, .axes = 1};
     array.component_stride = sizeof(float);

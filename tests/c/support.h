@@ -32,6 +32,16 @@ float random_between(float low, float high);
 /* Often an ordinary number, and often NaN, infinite, denormal, whole or of any size. */
 float random_awkward(void);
 
+/* A program being written. Its constants, which follow its inputs, are those of DRAFT_CONSTANTS. */
+#define DRAFT_CONSTANTS 0, 1, 0.5F, 16
+typedef struct {
+    ts_program program;
+    int32_t code[1024], outputs[TS_MAX_OUTPUTS], values;
+} draft;
+void start_draft(draft *d, size_t inputs, const ts_table *tables, size_t table_count);
+/* Returns the first of the op's results. `table` counts only for an op that takes one. */
+int32_t append_op(draft *d, ts_op op, int32_t table, const int32_t *arguments);
+
 /* Packed float pixels. */
 ts_array float_array(void *data, size_t pixels, int width);
 void check_program(ts_program *program);
