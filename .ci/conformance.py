@@ -28,6 +28,7 @@ class Target(NamedTuple):
     runner: str = ""
     link: str = "-lm -pthread"
     program: str = "conformance"
+    linker: str = ""  # if not the compiler
 
 
 # Neither ThreadSanitizer nor qemu-user allows threads in the child of a threaded process.
@@ -44,7 +45,7 @@ TARGETS = {
     "aarch64-clang": ARM._replace(compiler="clang --target=aarch64-linux-gnu"),
     # GCC on Windows spills wide vectors to a stack that it has not aligned (GCC bug 54412).
     "windows": WINDOWS._replace(flags="-Wa,-muse-unaligned-vector-move"),
-    "windows-clang": WINDOWS._replace(compiler="clang --target=x86_64-w64-mingw32"),
+    "windows-clang": WINDOWS._replace(compiler="clang --target=x86_64-w64-mingw32", linker=WINDOWS.compiler),
 }
 
 
@@ -58,7 +59,8 @@ def build(name: str) -> Path:
     sources = [*core, *Path("tests/c").glob("*.c")]
     objects = compile_all(command_of(target), sources, target.machine, folder)
     program = folder / target.program
-    subprocess.check_call([*command_of(target), *objects, *target.link.split(), "-o", program])
+    linker = [target.linker] if target.linker else command_of(target)
+    subprocess.check_call([*linker, *objects, *target.link.split(), "-o", program])
     return program
 
 

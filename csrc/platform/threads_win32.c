@@ -47,7 +47,9 @@ int64_t ts_microseconds(void) {
     LARGE_INTEGER now, rate;
     QueryPerformanceCounter(&now);
     QueryPerformanceFrequency(&rate);
-    return (int64_t)((double)now.QuadPart * 1e6 / (double)rate.QuadPart);
+    /* In integers, as the caller's floating-point flags must not change. */
+    int64_t seconds = now.QuadPart / rate.QuadPart, ticks = now.QuadPart % rate.QuadPart;
+    return seconds * 1000000 + ticks * 1000000 / rate.QuadPart;
 }
 
 #endif
