@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from toonshade.io.colors import BLACK, WHITE
 from toonshade.io.content import Array, Content, Finish, Map, Shape
 from toonshade.io.source import about
+from toonshade.materials.definition import Kind
 from toonshade.materials.look import Material
 from toonshade.materials.paint import Paint
 from toonshade.scene.mesh import Mesh
@@ -25,12 +28,12 @@ def finishes_of(content: Content) -> list[Finish]:
 
 def maps_of(content: Content) -> list[Map]:
     settings = [group for f in finishes_of(content) for group in (f.paint, f.params)]
-    return [value for group in settings for value in group.values() if isinstance(value, Map)]
+    return list({x: None for group in settings for x in group.values() if isinstance(x, Map)})
 
 
 def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
     """Each shape becomes one Mesh and each finish one look and one Paint, however often used."""
-    turn = None if np.array_equal(content.turn, IDENTITY) else content.turn
+    turn = None if content.turn is IDENTITY else content.turn
     meshes: dict[Shape, Mesh] = {}
     for piece in content.pieces:
         if piece.shape not in meshes:
@@ -54,7 +57,6 @@ def _transforms(content: Content, turn: Matrix | None) -> Matrix:
     sound = (abs(matrices) < 1e100).all(axis=(1, 2))
     if not sound.all():
         raise ValueError(f"the transform of {content.pieces[sound.argmin()].name!r} is not finite")
-    matrices[:, 3] = IDENTITY[3]
     matrices.flags.writeable = False
     return matrices
 
@@ -96,6 +98,12 @@ def _looks(
             taken.add(name)
         counts.setdefault(finish.name, 0)
         with about(f"the material {name!r}"):
-            look = finish.kind(**resolved(finish.params)).with_options(**finish.options)
-            looks[finish] = name, look, Paint(**resolved(finish.paint))
+            params = resolved(finish.params)
+            paint = Paint(**{"color": WHITE, "emission": BLACK, **resolved(finish.paint)})
+            looks[finish] = name, _blank(finish.kind, **finish.options).replace(**params), paint
     return looks
+
+
+@lru_cache(64, typed=True)
+def _blank(kind: Kind, **options: Any) -> Material:
+    return kind().with_options(**options)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from toonshade.core.color import Color
+from toonshade.io.colors import BLACK
 from toonshade.materials.definition import Kind
 from toonshade.materials.looks import Toon
 from toonshade.materials.surface import AMBIENT
@@ -33,7 +36,7 @@ class Picture:
 
     name: str
     label: str
-    data: bytes = field(repr=False)
+    data: bytes | memoryview = field(repr=False)
     promised: bool = False
 
 
@@ -65,15 +68,19 @@ class Finish:
     paint: dict[str, Any] = field(default_factory=dict)
 
 
+_UNDER_THE_LIGHT, _RIM = Color([1 / (1 + channel) for channel in AMBIENT]), Color(0.3)
+_grey = lru_cache(64)(Color)
+
+
 def toon_params(smoothness: float = 0.0) -> dict[str, Any]:
     """Toon's parameters for an ordinary material. Under the default light its lit side has the
     paint's own colours, and a smoother surface has a smaller and brighter highlight."""
     gloss = min(max(smoothness, 0.0), 1.0)
     return {
-        "color": tuple(1 / (1 + channel) for channel in AMBIENT),
-        "specular_color": 1.2 * max(gloss - 0.25, 0.0),
+        "color": _UNDER_THE_LIGHT,
+        "specular_color": _grey(1.2 * (gloss - 0.25)) if gloss > 0.25 else BLACK,
         "glossiness": 8 + 24 * gloss,
-        "rim_color": 0.3,
+        "rim_color": _RIM,
         "rim_amount": 0.75,
     }
 
@@ -92,6 +99,8 @@ class Shape:
         count = len(self.arrays["vertices"])
         if low < 0 or high >= count:
             raise ValueError(f"a face uses vertex {low if low < 0 else high:,} of only {count:,}")
+        if high + 1 - low == count <= self.faces.size:  # if any are unused, they are few
+            return self
         faces = np.subtract(self.faces, low, dtype=np.intp)
         if high - low > 16 * faces.size:
             rows, faces = np.unique(self.faces, return_inverse=True)

@@ -85,6 +85,5 @@ def _paint(content: Content, texture: Texture | None, source: Source) -> None:
         source.note("it has no UVs, so the texture cannot be laid on it")
     for finish in finishes_of(content):
         finish.paint.update(color=1.0, texture=texture)
-        for values in (finish.paint, finish.params):
-            if "shade_texture" in values:
-                values["shade_texture"] = texture
+        if "shade_texture" in finish.paint:
+            finish.paint["shade_texture"] = finish.params["shade_texture"] = texture

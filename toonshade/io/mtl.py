@@ -72,7 +72,7 @@ class Library:
     def _parse(self, text: bytes, path: Path) -> None:
         statements: dict[str, str] = {}
         for line in text_of(text).split("\n"):
-            keyword, _, value = line.partition(" ")
+            keyword, _, value = line.strip().partition(" ")
             if keyword.lower() == "newmtl":
                 statements = {}
                 self._entries[value.strip()] = _Entry(statements, path)

@@ -18,7 +18,7 @@ _SLASH = ord("/")
 def read(source: Source) -> Content:
     text = plain_text(source.data)
     if b"\\" in text:  # at the end of a line it joins the next, but not in a comment or a name
-        text = re.sub(rb"(?im)^(?:f|v[tn]?) (?:[^\n\\#]*\\ *\n)+", _joined, text)
+        text = re.sub(rb"(?im)^ *(?:f|v[tn]?) (?:[^\n\\#]*\\ *\n)+", _joined, text)
     lines = Lines(text)
     faces = lines.find(b"f")
     if not len(faces):

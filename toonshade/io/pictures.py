@@ -29,7 +29,7 @@ def decode_maps(maps: Iterable[Map], note: Callable[[str], None]) -> dict[Map, T
     def readable(picture: Picture | None) -> Picture | None:
         if picture is not None and picture not in sizes:
             try:
-                sizes[picture] = image_size(picture.data, picture.label)
+                sizes[picture] = image_size(bytes(picture.data), picture.label)
             except UnknownImageError as error:
                 if picture.promised:
                     raise
@@ -64,7 +64,7 @@ def _on_all_cores(work: Callable[[Any], Any], items: list[Any]) -> list[Any]:
 
 def _decode(job: _Job) -> Texture:
     pictures = [picture for picture in job[:2] if picture]
-    pixels = [decode_image(picture.data, picture.label) for picture in pictures]
+    pixels = [decode_image(bytes(picture.data), picture.label) for picture in pictures]
     if job.opacity:
         pixels[0] = _with_opacity(pixels[0] if job.picture else None, pixels[-1])
     return Texture(pixels[0], job.srgb, name=pictures[0].name)

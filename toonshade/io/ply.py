@@ -198,7 +198,8 @@ def _indices(element: _Element) -> tuple[Array, Array]:
     name = next((n for n in ("vertex_indices", "vertex_index") if n in element.lengths), None)
     if name is None:
         raise ValueError("its faces have no list named 'vertex_indices'")
-    indices = element.values[name].astype(np.intp)
+    indices = element.values[name]
+    indices = indices if indices.dtype == np.int32 else indices.astype(np.intp)
     if element.values[name].dtype.kind == "f" and (indices != element.values[name]).any():
         raise ValueError("a face has an index that is not a whole number")
     return element.lengths[name], indices

@@ -71,8 +71,6 @@ def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
     counts = np.maximum(sizes - 2, 0)
     check_total(int(counts.sum()))
     check_total(int(sizes.max(initial=0)), "corners in one polygon", MAX_CORNERS)
-    if (sizes == 3).all():
-        return np.arange(3 * len(sizes)).reshape(-1, 3), np.arange(len(sizes))
     starts, firsts = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
     triangles = np.empty((counts.sum(), 3), np.intp)
     for size, rows in _groups(sizes):
@@ -130,16 +128,20 @@ def to_shapes(
     """A shape for each number in `groups`, which has one for each polygon. `attributes` are named
     as for a Mesh, with "vertices" first, and their indices must be in range."""
     positions = attributes["vertices"]
-    triangles, polygons = triangulate(sizes, positions)
-    if not len(triangles):
+    if not len(sizes) or sizes.max() < 3:
         return {}
     others = [x.indices for x in attributes.values() if x.indices is not positions.indices]
     arrays, vertices = {name: x.values for name, x in attributes.items()}, positions.indices
     if others:
         examples, vertices = weld(positions.indices, *others)
         arrays = {k: x.values.take(x.indices[examples], axis=0) for k, x in attributes.items()}
-    faces = vertices.reshape(-1, 3) if (sizes == 3).all() else vertices[triangles]
+    if (sizes == 3).all():
+        check_total(len(sizes))
+        faces = vertices.reshape(-1, 3)
+    else:
+        triangles, polygons = triangulate(sizes, positions)
+        faces, groups = vertices[triangles], None if groups is None else groups[polygons]
     if groups is None or groups.min() == groups.max():
         return {0 if groups is None else int(groups[0]): Shape(faces, arrays).compacted()}
     check_total(len(np.unique(groups)), "parts", MAX_PARTS)
-    return {key: Shape(faces[rows], arrays).compacted() for key, rows in _groups(groups[polygons])}
+    return {key: Shape(faces[rows], arrays).compacted() for key, rows in _groups(groups)}

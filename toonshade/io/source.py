@@ -8,7 +8,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 from toonshade.core.errors import FormatError
 from toonshade.io.content import Picture
@@ -30,27 +32,34 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.translate(_LATIN_1)).casefold()
 
 
-@contextmanager
-def about(subject: str) -> Iterator[None]:
-    """Reports what goes wrong while `subject` is read as a FormatError that starts with it."""
-    try:
-        yield
-    except KeyError as error:
+BLAMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+"""What the values in a damaged file can make a reader raise."""
+
+
+def blame(subject: str, error: Exception) -> NoReturn:
+    """Raises one of those as a FormatError that starts with `subject`."""
+    if isinstance(error, KeyError):
         raise FormatError(f"{subject}: {error} is missing") from None
-    except (TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
-        raise FormatError(f"{subject}: a value has the wrong type or size ({error})") from error
-    except ValueError as error:
+    if isinstance(error, ValueError):
         kind = type(error) if isinstance(error, FormatError) else FormatError
         raise kind(f"{subject}: {error}") from error.__cause__
+    raise FormatError(f"{subject}: a value has the wrong type or size ({error})") from error
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """A block that reads `subject`, which is blamed for what goes wrong."""
+    try:
+        yield
+    except BLAMED as error:
+        blame(subject, error)
 
 
 class Source:
     """`notes` are the warnings for the caller, one for each thing that is left out."""
 
     def __init__(self, path: PathLike, root: PathLike | None = None) -> None:
-        self.path = Path(path)
-        self.folder = self.path.parent.resolve()
-        self.root = self.folder if root is None else Path(root).resolve()
+        self.path, self._root = Path(path), root
         if root is not None and not self.root.is_dir():
             raise ValueError(f"root must be a folder, not {os.fspath(root)!r}")
         self.data = self.path.read_bytes()
@@ -58,6 +67,14 @@ class Source:
         self._listings: dict[Path, dict[str, str]] = {}
         self._files: dict[Path, bytes] = {}
         self._pictures: dict[Path, Picture] = {}
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.path.parent.resolve()
+
+    @cached_property
+    def root(self) -> Path:
+        return self.folder if self._root is None else Path(self._root).resolve()
 
     def find(self, reference: str, base: Path | None = None) -> Path | None:
         """The file that is meant, from the folder `base`, if it is one that the model may read."""

@@ -21,14 +21,14 @@ _NUMBER = {
 
 
 def plain_text(data: bytes) -> bytes:
-    """With no BOM, tab or indent, and a line feed at the end of each line."""
+    """With no BOM or tab, and a line feed at the end of each line."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError("it is UTF-16 text: save it as UTF-8")
     text = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0")
     if b"\0" in text:
         raise ValueError("it should be text, but holds binary data")
     text = text.replace(b"\r\n", b"\n") if b"\r" in text else text
-    return re.sub(rb"\n +", b"\n", text.translate(_PLAIN_SPACING).lstrip(b" ")) + b"\n"
+    return text.translate(_PLAIN_SPACING) + b"\n"
 
 
 def parse_numbers(text: bytes, dtype: Any = np.float64) -> Array:
@@ -70,7 +70,17 @@ class Lines:
         self._chars = np.frombuffer(bytearray(text + bytes(8)), np.uint8)
         self._ends = np.flatnonzero(self._chars == _NEWLINE) + 1
         self._starts = np.concatenate([[0], self._ends[:-1]])
+        self._skip_indents()
         self._initials = self._chars[self._starts] | _SPACE
+
+    def _skip_indents(self) -> None:
+        indented = np.flatnonzero(self._chars[self._starts] == _SPACE)
+        while len(indented) > 32:
+            starts = self._starts[indented] = self._starts[indented] + 1
+            indented = indented[self._chars[starts] == _SPACE]
+        for line in indented:
+            rest = self.text[self._starts[line] : self._ends[line]].lstrip(b" ")
+            self._starts[line] = self._ends[line] - len(rest)
 
     def find(self, keyword: bytes) -> Array:
         """The numbers, from 0, of the lines that start with it."""
@@ -93,7 +103,7 @@ class Lines:
         for offset in range(len(keyword)):
             self._chars[starts + offset] = _SPACE
         chars = self._chars[starts[0] : ends[-1]]
-        if lines[-1] - lines[0] >= len(lines):
+        if (starts[1:] != ends[:-1]).any():
             lengths = np.diff(np.stack([starts, ends], axis=1).ravel())
             chars = chars[np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)]
         text = chars.tobytes()

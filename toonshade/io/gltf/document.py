@@ -7,7 +7,7 @@ import base64
 import json
 import struct
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from toonshade.core.errors import brief, whole
 from toonshade.io.content import Array, Picture, check_total
 from toonshade.io.gltf.compression import MESHOPT, decode_meshopt
-from toonshade.io.source import Source, about
+from toonshade.io.source import BLAMED, Source, blame
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -37,7 +37,7 @@ _UNDERSTOOD = {
 
 
 def extension(entry: Json, name: str) -> Json | None:
-    found: Json | None = (entry.get("extensions") or {}).get(name)
+    found: Json | None = entry["extensions"].get(name) if entry.get("extensions") else None
     return found
 
 
@@ -97,7 +97,9 @@ class Document:
             raise ValueError("it is not glTF: its JSON has no 'asset'")
         if not (version := str(self.json["asset"]["version"])).startswith("2"):
             raise ValueError(f"it is glTF version {version}, and only version 2 can be read")
-        if unknown := sorted(set(self.json.get("extensionsRequired") or ()) - _UNDERSTOOD):
+        required = set(self.json.get("extensionsRequired") or ())
+        self._packings = required.intersection(MESHOPT)  # where it is optional, so is decoding it
+        if unknown := sorted(required - _UNDERSTOOD):
             raise ValueError(f"it requires the unsupported extension {', '.join(unknown)}")
         self.source, self._binary = source, chunks.get(b"BIN\0")
         self._made: dict[Hashable, Any] = {}
@@ -110,13 +112,24 @@ class Document:
         entry: Json = entries[index]
         return entry
 
+    def check(self, kind: str, indices: Any) -> None:
+        """The check of `item`, for a whole list."""
+        if indices and set(map(type, indices)) != {int}:
+            self.item(kind, next(index for index in indices if type(index) is not int))
+        for index in (min(indices), max(indices)) if indices else ():
+            self.item(kind, index)
+
     def once(self, kind: str, index: Any, make: Callable[[Json], T], key: Hashable = None) -> T:
         """What `make` gives for an entry, which is kept, and whose errors name the entry."""
-        entry = self.item(kind, index)
-        if (kind, index, key) not in self._made:
-            with about(f"{kind}[{index}]"):
-                self._made[kind, index, key] = make(entry)
-        return cast("T", self._made[kind, index, key])
+        made, key = self._made, (kind, index, key)
+        if type(index) is not int or key not in made:
+            entry = self.item(kind, index)
+            try:
+                made[key] = make(entry)
+            except BLAMED as error:
+                blame(f"{kind}[{index}]", error)
+        result: T = made[key]
+        return result
 
     def unpack(self, count: int) -> None:
         """Counts bytes that are about to be made, and are not in the file as they are."""
@@ -148,24 +161,30 @@ class Document:
             raise ValueError(f"it ends at byte {start + length:,} of a buffer of {len(data):,}")
         return data[start : start + length]
 
-    def _view(self, entry: Json) -> memoryview:
-        for name in set(MESHOPT).intersection(self.json.get("extensionsRequired") or ()):
+    def _view(self, entry: Json) -> tuple[memoryview, int]:
+        """Its bytes and its stride, or 0 for none."""
+        for name in self._packings:
             if packed := extension(entry, name):
                 count, stride = size(packed, "count"), size(packed, "byteStride")
                 data = self._span(packed)
                 if count * stride > 1024 * len(data):  # the codec never packs so tightly
                     raise ValueError(f"{len(data):,} bytes cannot hold {count:,} elements")
                 self.unpack(count * stride)
-                return decode_meshopt(data, count, stride, packed, name)
-        return self._span(entry)
+                return decode_meshopt(data, count, stride, packed, name), size(
+                    entry, "byteStride", 0
+                )
+        return self._span(entry), size(entry, "byteStride", 0)
 
     def view(self, index: Any) -> memoryview:
-        return self.once("bufferViews", index, self._view)
+        return self.once("bufferViews", index, self._view)[0]
 
     def _rows(self, entry: Json, component: Any, count: int, width: int) -> Array:
-        dtype, data = _dtype(component), self.view(entry["bufferView"])
+        dtype, (data, stride) = (
+            _dtype(component),
+            self.once("bufferViews", entry["bufferView"], self._view),
+        )
         start, row = size(entry, "byteOffset", 0), dtype.itemsize * width
-        stride = size(self.item("bufferViews", entry["bufferView"]), "byteStride", 0) or row
+        stride = stride or row
         end = start + (count and (count - 1) * stride + row)
         if stride < row:
             raise ValueError(f"its byteStride of {stride} is less than one element's {row} bytes")
@@ -215,7 +234,7 @@ class Document:
                 return self.source.picture(*_spellings(uri))
             data = _inline(uri) if uri else self.view(entry["bufferView"])
             self.unpack(len(data))
-            return Picture(name, f"images[{index}] ({name})", bytes(data), promised=True)
+            return Picture(name, f"images[{index}] ({name})", data, promised=True)
 
         return self.once("images", index, make)
 

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from toonshade.core.errors import choice, number, numbers_of
-from toonshade.io.content import Finish, Map, toon_params
+from toonshade.io.content import Finish, Map, Picture, toon_params
 from toonshade.io.gltf import vrm
 from toonshade.io.gltf.document import Document, Json, extension, size
 from toonshade.materials.looks import Unlit
@@ -32,9 +32,10 @@ class Materials:
         maps: list[Map] = []
 
         def texture(info: Json | None, srgb: bool = True) -> Map | None:
-            found = self._map(info, srgb) if info else None
-            maps.extend([found] if found else [])
-            return found
+            if info and (found := self._map(info, srgb)):
+                maps.append(found)
+                return found
+            return None
 
         mtoon = extension(entry, "VRMC_materials_mtoon")
         finish = self._legacy.read(index, texture) if mtoon is None else None
@@ -52,32 +53,31 @@ class Materials:
         return finish, uv_sets
 
     def _map(self, info: Json, srgb: bool) -> Map | None:
-        document = self.document
         if info["index"] == -1:
             return None
-        entry = document.item("textures", info["index"])
+        picture, sampling = self.document.once("textures", info["index"], self._texture)
+        settings = {**sampling, "uv_set": size(info, "texCoord", 0)}
+        if moved := extension(info, "KHR_texture_transform"):
+            uv_set = size(moved, "texCoord", settings["uv_set"])
+            settings.update(transform=_uv_transform(moved), uv_set=uv_set)
+        return Map(picture, srgb, settings) if picture else None
+
+    def _texture(self, entry: Json) -> tuple[Picture | None, Json]:
+        document = self.document
         image = (extension(entry, "EXT_texture_webp") or entry).get("source")
         if image is None:
-            document.source.note(f"textures[{info['index']}] has no image in a supported format")
-        picture = None if image is None else document.picture(image)
-        if picture is None:
-            return None
+            kinds = ", ".join(entry.get("extensions") or ["nothing"])
+            document.source.note(f"a texture is left out, as its only image is {kinds}")
+            return None, {}
         has_sampler = entry.get("sampler", -1) != -1
         sampler = document.item("samplers", entry["sampler"]) if has_sampler else {}
-        moved = extension(info, "KHR_texture_transform") or {}
-        settings = {
-            "wrap": tuple(
-                _WRAPS.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT")
-            ),
-            "uv_set": size(moved, "texCoord", size(info, "texCoord", 0)),
-        }
+        wraps = [_WRAPS.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT")]
+        sampling: Json = {"wrap": tuple(wraps)}
         if sampler.get("magFilter") == _NEAREST:
-            settings["filter"] = "nearest"
+            sampling["filter"] = "nearest"
         elif sampler.get("minFilter") in (_NEAREST, _LINEAR) and not self._legacy.entries:
-            settings["filter"] = "bilinear"  # but VRM 0.x wrote this for mipmapped textures too
-        if moved:
-            settings["transform"] = _uv_transform(moved)
-        return Map(picture, srgb, settings)
+            sampling["filter"] = "bilinear"  # but VRM 0.x wrote this for mipmapped textures too
+        return document.picture(image), sampling
 
 
 def _uv_transform(moved: Json) -> Any:
@@ -109,7 +109,7 @@ def _core(entry: Json, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials) 
     if not is_mtoon and extension(entry, "KHR_materials_unlit") is not None:
         finish.kind = Unlit
         return finish
-    finish.params = toon_params(smoothness)
+    finish.params = {} if is_mtoon else toon_params(smoothness)
     finish.paint.update(_light_maps(entry, texture, legacy))
     glass = extension(entry, "KHR_materials_transmission") or {}
     if glass.get("transmissionFactor") and "transmissionTexture" not in glass and not is_mtoon:

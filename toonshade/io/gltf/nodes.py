@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ def read(source: Source) -> Content:
     nodes = document.json.get("nodes") or []
     parents = _parents(document, nodes)
     worlds = _worlds(nodes, parents)
-    shown = [index for index in _walk(document, parents) if "mesh" in nodes[index]]
+    shown = _shown(document, nodes, parents)
     _check_totals(document, shown)
     reader = _Reader(document, worlds)
     pieces: list[Piece] = []
@@ -37,15 +37,13 @@ def read(source: Source) -> Content:
 
 
 def _parents(document: Document, nodes: list[Json]) -> list[int]:
+    links = [(child, i) for i, node in enumerate(nodes) for child in node.get("children") or ()]
+    document.check("nodes", [child for child, _ in links])
     parents = [-1] * len(nodes)
-    for index, node in enumerate(nodes):
-        for child in node.get("children") or ():
-            document.item("nodes", child)
-            if parents[child] >= 0:
-                raise ValueError(
-                    f"nodes[{child}] is a child twice over: the nodes form a cycle, or are no tree"
-                )
-            parents[child] = index
+    for child, parent in links:
+        if parents[child] >= 0:
+            raise ValueError(f"nodes[{child}] has two parents: the nodes form a cycle, or no tree")
+        parents[child] = parent
     return parents
 
 
@@ -66,16 +64,21 @@ def _matrices(translation: Array, rotation: Array, scale: Array) -> Array:
 
 def _stacked(name: str, rows: list[Any], width: int) -> Array:
     try:
-        return np.array(rows, float).reshape(len(rows), width)
+        if set(map(len, rows)) != {width}:
+            raise ValueError
+        return np.fromiter(chain.from_iterable(rows), float).reshape(len(rows), width)
     except (ValueError, TypeError):
         raise ValueError(f"a node's {name} is not {width} numbers") from None
 
 
 def _worlds(nodes: list[Json], parents: list[int]) -> Array:
     """Each node's matrix. Every round doubles the number of ancestors that it includes."""
-    worlds = _matrices(
-        *[_stacked(k, [node.get(k, v) for node in nodes], len(v)) for k, v in _AT_REST.items()]
-    )
+    worlds = np.empty((len(nodes), 4, 4))
+    worlds[:] = IDENTITY
+    if given := [index for index, node in enumerate(nodes) if not _AT_REST.keys().isdisjoint(node)]:
+        worlds[given] = _matrices(
+            *[_stacked(k, [nodes[i].get(k, v) for i in given], len(v)) for k, v in _AT_REST.items()]
+        )
     if given := [index for index, node in enumerate(nodes) if "matrix" in node]:
         columns = _stacked("matrix", [nodes[index]["matrix"] for index in given], 16)
         worlds[given, :3] = columns.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
@@ -89,25 +92,27 @@ def _worlds(nodes: list[Json], parents: list[int]) -> Array:
     raise ValueError(f"nodes[{above.max()}] is its own ancestor: the nodes form a cycle")
 
 
-def _walk(document: Document, parents: list[int]) -> Iterator[int]:
-    """The visible nodes of the default scene, parents first."""
+def _shown(document: Document, nodes: list[Json], parents: list[int]) -> list[int]:
+    """The visible nodes of the default scene that have a mesh, parents first."""
     roots = [index for index, parent in enumerate(parents) if parent < 0]
     if document.json.get("scenes"):
         roots = document.item("scenes", document.json.get("scene", 0)).get("nodes") or []
-    stack, seen = roots[::-1], set()
+        document.check("nodes", roots)
+    stack, seen = roots[::-1], {}
     while stack:
         index = stack.pop()
-        node = document.item("nodes", index)
-        if index not in seen and (extension(node, "KHR_node_visibility") or {}).get(
-            "visible", True
-        ):
-            seen.add(index)
+        node = nodes[index]
+        visibility = "extensions" in node and extension(node, "KHR_node_visibility")
+        if index not in seen and (not visibility or visibility.get("visible", True)):
+            seen[index] = "mesh" in node
             stack += (node.get("children") or [])[::-1]
-            yield index
+    return [index for index, has_mesh in seen.items() if has_mesh]
 
 
 def _instance_attributes(node: Json) -> Json:
-    given = (extension(node, _INSTANCING) or {}).get("attributes", {})
+    given = (extension(node, _INSTANCING) or {}).get("attributes")
+    if not given:
+        return {}
     return {name: given[name.upper()] for name in _AT_REST if name.upper() in given}
 
 
@@ -199,8 +204,7 @@ class _Reader:
     def _joints(self, skin: Json) -> Array:
         """Each joint's matrix, or only one if all are the same. That is so in the pose that a mesh
         was bound in, and then its vertices and normals stay exactly as they were saved."""
-        for index in skin["joints"]:
-            self.document.item("nodes", index)
+        self.document.check("nodes", skin["joints"])
         joints: Array = self.worlds[skin["joints"]]
         if not len(joints):
             raise ValueError("it has no joints")

@@ -14,7 +14,7 @@ from toonshade.terms.color import linear_to_srgb
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 _DIRECTED = {"POSITION": "vertices", "NORMAL": "normals", "TANGENT": "tangents"}
-_WIDTHS = {"POSITION": (3,), "NORMAL": (3,), "TEXCOORD": (2,), "COLOR": (3, 4)}
+_WIDTHS = {"vertices": (3,), "normals": (3,), "uv": (2,), "uv2": (2,), "colors": (3, 4)}
 
 
 def counts(document: Document, primitive: Json) -> tuple[int, int]:
@@ -55,16 +55,19 @@ def _columns(document: Document, primitive: Json, names: dict[str, str]) -> Shap
             raise ValueError(f"its Draco data has {len(faces):,} triangles, unlike its accessor")
     for name, ours in names.items():
         if name in unpacked:
-            arrays[ours] = as_floats(unpacked[name], document.item("accessors", attributes[name]))
+            values = as_floats(unpacked[name], document.item("accessors", attributes[name]))
         elif name in attributes:
             read = document.stored if name.startswith("JOINTS") else document.floats
-            arrays[ours] = read(attributes[name], name, *_WIDTHS.get(name.split("_")[0], (4,)))
-        if ours in arrays and len(arrays[ours]) != len(arrays["vertices"]):
-            lengths = len(arrays[ours]), len(arrays["vertices"])
-            raise ValueError(f"{name} has {lengths[0]:,} elements, but POSITION has {lengths[1]:,}")
+            values = read(attributes[name], name, *_WIDTHS.get(ours, (4,)))
+        else:
+            continue
+        arrays[ours] = values
+        if len(values) != (count := len(arrays["vertices"])):
+            raise ValueError(f"{name} has {len(values):,} elements, but POSITION has {count:,}")
     if faces is None:
-        corners = np.arange(len(arrays["vertices"]) * ("indices" not in primitive))
-        if "indices" in primitive:
+        if "indices" not in primitive:
+            corners = np.arange(len(arrays["vertices"]))
+        else:
             corners = document.stored(primitive["indices"], "indices", 1)[:, 0]
             if corners.dtype.kind != "u":
                 raise ValueError("indices must be unsigned integers")

@@ -69,7 +69,8 @@ def _order(finish: Finish, depth_write: bool, offset: int) -> None:
 
 
 def _become_mtoon(finish: Finish, params: Json) -> None:
-    finish.kind, finish.params = MToon, params
+    finish.kind = MToon
+    finish.params = {k: v for k, v in params.items() if v is not None}
     shade = {name: params[name] for name in ("shade_color", "shade_texture")}
     finish.paint.update(shade, vertex_colors=False)
 
