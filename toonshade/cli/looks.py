@@ -14,7 +14,6 @@ from typing import Any
 from toonshade.core.errors import suggest
 from toonshade.io.looks import load_material
 from toonshade.materials.look import Material, to_material
-from toonshade.materials.options import Options
 from toonshade.materials.parameters import Parameter
 from toonshade.materials.saved import built_in_kinds
 from toonshade.values.ramp import Ramp
@@ -50,9 +49,7 @@ def find_look(text: str, settings: Iterable[str] = (), kinds: Iterable[str] = ()
         look = load_material(text, found[0] if len(found) == 1 else found or None)
     else:
         look = to_material(_named(text), text)
-    values = parse_settings(settings, look.parameters)
-    options = {k: values.pop(k) for k in Options._fields if k in values and k not in look.params}
-    return look.replace(**values).with_options(**options)
+    return look.adjust(**parse_settings(settings, look.parameters))
 
 
 def _named(text: str) -> Any:

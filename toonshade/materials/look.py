@@ -111,6 +111,11 @@ class Material:
         """
         return Material(self._definition, self._params, self._own_options.changed(**options))
 
+    def adjust(self, /, **changes: Any) -> Material:
+        """replace() for the names that are parameters, and with_options() for the options."""
+        options = {k: changes.pop(k) for k in Options._fields if k in changes.keys() - self._params}
+        return self.replace(**changes).with_options(**options)
+
     def save(self, path: PathLike) -> None:
         """Writes every parameter, option and texture as JSON, for ts.load_material."""
         from toonshade.materials.saved import write_material

@@ -109,8 +109,7 @@ def turntable(
     look = None if material is None else to_material(material)
     if isinstance(subject, Scene) and look and parts is not None:
         subject, look, parts = subject.with_material(look, parts), None, None
-    if np.dtype(options.get("dtype", np.uint8)) != np.uint8:
-        raise ValueError("a turntable's frames are uint8: use ts.render for float pictures")
+    stage.check_options("turntable", subject, options)
     size = picture_size(size if isinstance(subject, Scene) else subject.mask.shape[::-1])
     animation = Animation(
         whole("frames", frames, 1, MAX_FRAMES), size, number("fps", fps, 0.1, 240)

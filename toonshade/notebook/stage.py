@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import inspect
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import toonshade as ts
-from toonshade.core.errors import brief, numbers_of
-from toonshade.materials.surface import KEY_LIGHT
+from toonshade.core.errors import brief, numbers_of, suggest
+from toonshade.materials.surface import FIELDS, KEY_LIGHT
 from toonshade.scene.camera import Camera, Orbit, to_camera
 from toonshade.scene.mesh import Mesh
 from toonshade.scene.scene import Scene, Selection, to_scene
@@ -38,6 +40,23 @@ def to_subject(value: Any) -> Subject:
 
 def is_subject(value: Any) -> bool:
     return isinstance(value, (Mesh, Scene, Buffers))
+
+
+def option_names(subject: Subject) -> list[str]:
+    """The keywords that draw() takes. The tools' pictures are all 8-bit, so not `dtype`."""
+    if isinstance(subject, Buffers):
+        return [*FIELDS, "light_position", "background", "color_space"]
+    taken = inspect.signature(ts.render).parameters.values()
+    return ["parts", *[p.name for p in taken if p.kind is p.KEYWORD_ONLY and p.name != "dtype"]]
+
+
+def check_options(tool: str, subject: Subject, options: Iterable[str]) -> None:
+    known = option_names(subject)
+    for name in options:
+        if name not in known:
+            raise TypeError(
+                f"{tool} has no option {name!r} for this subject. {suggest(name, known)}"
+            )
 
 
 def draw(subject: Subject, look: Any, parts: Selection = None, **options: Any) -> Image:
