@@ -45,7 +45,9 @@ TARGETS = {
     "aarch64-clang": ARM._replace(compiler="clang --target=aarch64-linux-gnu"),
     # GCC on Windows spills wide vectors to a stack that it has not aligned (GCC bug 54412).
     "windows": WINDOWS._replace(flags="-Wa,-muse-unaligned-vector-move"),
-    "windows-clang": WINDOWS._replace(compiler="clang --target=x86_64-w64-mingw32", linker=WINDOWS.compiler),
+    "windows-clang": WINDOWS._replace(
+        compiler="clang --target=x86_64-w64-mingw32", linker=WINDOWS.compiler
+    ),
 }
 
 

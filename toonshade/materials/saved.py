@@ -47,13 +47,18 @@ def built_in_kinds() -> dict[str, Kind]:
     return {kind.__name__: kind for kind in kinds if isinstance(kind, Kind)}
 
 
-def write_material(path: PathLike, material: Material) -> None:
+def material_to_data(material: Material) -> dict[str, Any]:
+    """The document that read_material takes."""
     writer = _Writer()
     document = {"format": FORMAT, "version": VERSION, **writer.material(material)}
     if writer.images:
         document["images"] = [_pack(pixels) for pixels in writer.images]
+    return document
+
+
+def write_material(path: PathLike, material: Material) -> None:
     with replacing(path) as file:
-        file.write(f"{_laid_out(document)}\n".encode())
+        file.write(f"{_laid_out(material_to_data(material))}\n".encode())
 
 
 def _laid_out(data: Any, key: str = "", indent: str = "") -> str:

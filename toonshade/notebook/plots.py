@@ -59,8 +59,11 @@ def plot(
             _draw_look(axes, look, name, probes, label, color_space, inputs)
             other = "view" if name == "light" else "light"
             axes.set_xlabel(f"{name} angle from the normal ({other} at {held:g}°)")
+            if ax is not None:
+                _legend(axes)
         if ax is None:
             axes.figure.suptitle(look.name, parse_math=False)
+            _legend(axes, loc="upper left", bbox_to_anchor=(1.02, 1))
     figure: Figure = axes.figure.figure
     return figure
 
@@ -106,11 +109,10 @@ def _draw_look(
     _draw_colors(ax, angles, color[0], label, color_space)
     for index, (name, values) in enumerate(probes.items() if with_probes else ()):
         style = {"color": _PROBE_COLORS[index % len(_PROBE_COLORS)], "lw": 1.1, "ls": (0, (3, 2))}
-        lines = ax.plot(angles, values[0], **style)
+        lines = ax.plot(angles, values[0], alpha=1 if values.shape[-1] == 1 else 0.4, **style)
         lines[0].set_label(name if label is None else f"{label}: {name}")
     ax.set_xticks(angles[:: _SAMPLES // 6], [f"{x:g}°" for x in angles[:: _SAMPLES // 6]])
     ax.update_datalim([(0, 0), (0, 1)])
-    _legend(ax)
 
 
 def _draw_lookup(ax: Any, lookup: Ramp | Curve, label: str | None, color_space: str) -> None:
@@ -147,12 +149,12 @@ def _draw_colors(ax: Any, x: Any, colors: Any, label: str | None, color_space: s
     ax.spines["bottom"].set(position=("axes", bottom), visible=False)
 
 
-def _legend(ax: Any) -> None:
+def _legend(ax: Any, **place: Any) -> None:
     """Every name as it is: matplotlib would hide one that starts with _ and typeset one with $."""
     lines = [line for line in ax.lines if not line.get_label().startswith("_child")]
     if lines:
         legend = ax.legend(
-            lines, [""] * len(lines), fontsize="small", framealpha=0.6, edgecolor="none"
+            lines, [""] * len(lines), fontsize="small", framealpha=0.6, edgecolor="none", **place
         )
         for text, line in zip(legend.get_texts(), lines, strict=True):
             text.set(text=line.get_label(), parse_math=False)
