@@ -39,8 +39,10 @@ def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
         if piece.shape not in meshes:
             with about(f"the part {piece.name!r}"):
                 meshes[piece.shape] = _mesh(piece.shape, turn)
-    looks = _looks(finishes_of(content), textures)
-    parts = []
+    finishes, looks, parts = finishes_of(content), {}, []
+    for finish, name in zip(finishes, _names(finishes), strict=True):
+        with about(f"the material {name!r}"):
+            looks[finish] = name, *_look(finish, textures)
     for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=True):
         name, look, paint = looks[piece.finish]
         parts.append(
@@ -80,15 +82,9 @@ def _mesh(shape: Shape, turn: Matrix | None) -> Mesh:
         return Mesh(faces=shape.faces, crease=shape.crease, **arrays)
 
 
-def _looks(
-    finishes: list[Finish], textures: Mapping[Map, Texture | None]
-) -> dict[Finish, tuple[str, Material, Paint]]:
+def _names(finishes: list[Finish]) -> list[str]:
     """Materials that have one name in the file are numbered, so that each can be listed."""
-
-    def resolved(values: dict[str, Any]) -> dict[str, Any]:
-        return {k: textures[v] if isinstance(v, Map) else v for k, v in values.items()}
-
-    looks, taken, counts = {}, {finish.name for finish in finishes}, dict[str, int]()
+    names, taken, counts = [], {finish.name for finish in finishes}, dict[str, int]()
     for finish in finishes:
         name = finish.name
         if name and name in counts:
@@ -97,11 +93,18 @@ def _looks(
                 name = f"{finish.name}.{counts[finish.name]:03}"
             taken.add(name)
         counts.setdefault(finish.name, 0)
-        with about(f"the material {name!r}"):
-            params = resolved(finish.params)
-            paint = Paint(**{"color": WHITE, "emission": BLACK, **resolved(finish.paint)})
-            looks[finish] = name, _blank(finish.kind, **finish.options).replace(**params), paint
-    return looks
+        names.append(name)
+    return names
+
+
+def _look(finish: Finish, textures: Mapping[Map, Texture | None]) -> tuple[Material, Paint]:
+    params, paint = (
+        {k: textures[v] if isinstance(v, Map) else v for k, v in values.items()}
+        for values in (finish.params, {"color": WHITE, "emission": BLACK, **finish.paint})
+    )
+    if finish.paint.get("emission_texture") and paint["emission_texture"] is None:
+        paint["emission"] = BLACK  # without its texture, the whole part would glow
+    return _blank(finish.kind, **finish.options).replace(**params), Paint(**paint)
 
 
 @lru_cache(64, typed=True)

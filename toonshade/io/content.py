@@ -44,7 +44,7 @@ class Picture:
 class Map:
     """A Texture to be. `settings` are its keyword arguments.
 
-    picture: None for white.
+    picture: None where it is missing.
     opacity: a picture whose alpha, or else whose grey, becomes the texture's alpha.
     maybe_heights: it stands where files keep both normal maps and height maps.
     """

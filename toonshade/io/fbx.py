@@ -132,7 +132,9 @@ class _Materials:
             "texture": base,
             "alpha": 1.0 if mask else _opacity(material),
             "vertex_colors": not base,  # beside a texture they are masks, not paint
-            "emission_texture": glow,
+            "emission_texture": None
+            if material["emission_color"][1] is None
+            else glow or Map(None),
             "emission": linear_color(
                 [1.0] * 3 if glow else value("emission_color", 0), value("emission_factor", 1)[0]
             ),

@@ -121,8 +121,9 @@ class Library:
             finish.options["blend"] = "alpha"
         glow, options = self._picture(entry, "map_ke")
         emission = entry.color("ke", 0)
+        if "map_ke" in entry.statements:
+            finish.paint["emission_texture"] = Map(glow, True, _settings(options))
         finish.paint["emission"] = 1.0 if glow and not any(emission) else linear_color(emission)
-        finish.paint["emission_texture"] = glow and Map(glow, True, _settings(options))
         bumps, options = self._picture(entry, "norm", "map_kn", "map_bump", "bump")
         if bumps:
             unsure = not entry.statements.keys() & {"norm", "map_kn"}

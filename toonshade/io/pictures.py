@@ -41,7 +41,12 @@ def decode_maps(maps: Iterable[Map], note: Callable[[str], None]) -> dict[Map, T
         sides = [sizes[picture] or (0, 0) for picture in job[:2] if picture]
         return max(width for width, _ in sides) * max(height for _, height in sides)
 
-    jobs = {m: _Job(readable(m.picture), readable(m.opacity), m.srgb) for m in maps}
+    jobs = {
+        m: _Job(
+            readable(m.picture), readable(None if m.opacity is m.picture else m.opacity), m.srgb
+        )
+        for m in maps
+    }
     queue = [job for job in dict.fromkeys(jobs.values()) if job.picture or job.opacity]
     check_total(sum(map(texels, queue)), "texels", MAX_TEXELS)
     queue.sort(key=texels, reverse=True)

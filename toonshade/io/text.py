@@ -24,8 +24,8 @@ def plain_text(data: bytes) -> bytes:
     """With no BOM or tab, and a line feed at the end of each line."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError("it is UTF-16 text: save it as UTF-8")
-    text = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0")
-    if b"\0" in text:
+    text = data.removeprefix(codecs.BOM_UTF8)
+    if b"\0" in text and b"\0" in (text := text.rstrip(b"\0\r\n")):  # ZBrush ends with one
         raise ValueError("it should be text, but holds binary data")
     text = text.replace(b"\r\n", b"\n") if b"\r" in text else text
     return text.translate(_PLAIN_SPACING) + b"\n"

@@ -1,22 +1,20 @@
 """Reasons for which any kind of file may be unreadable."""
 
-import importlib
-from types import ModuleType
+from typing import Any
 
 from toonshade.core.errors import FormatError
+from toonshade.core.optional import require
 
 
 class MissingExtraError(FormatError, ImportError):
     """A file is in a format whose library is not installed."""
 
 
-def library_for(what: str, module: str, extra: str) -> ModuleType:
+def library_for(what: str, module: str, extra: str) -> Any:
     try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise MissingExtraError(
-            f'{what} needs the {module} package: pip install "toonshade[{extra}]"'
-        ) from error
+        return require(module, extra, what)
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(str(error)) from None
 
 
 def refuse_pointer(data: bytes, name: str) -> None:

@@ -60,7 +60,7 @@ class Materials:
         if moved := extension(info, "KHR_texture_transform"):
             uv_set = size(moved, "texCoord", settings["uv_set"])
             settings.update(transform=_uv_transform(moved), uv_set=uv_set)
-        return Map(picture, srgb, settings) if picture else None
+        return Map(picture, srgb, settings)
 
     def _texture(self, entry: Json) -> tuple[Picture | None, Json]:
         document = self.document
@@ -124,9 +124,9 @@ def _light_maps(entry: Json, texture: vrm.TextureReader, legacy: vrm.LegacyMater
     newer = extension(entry, "KHR_materials_emissive_strength") or {}
     strength: Any = newer.get("emissiveStrength", older.get("emissiveMultiplier", 1))
     bumps = entry.get("normalTexture") or {}
-    paint = {"normal_map": texture(bumps, False), "normal_scale": bumps.get("scale", 1)}
-    emission = entry.get("emissiveFactor", (0, 0, 0))
-    glow = texture(entry.get("emissiveTexture"), True)
-    if glow or not entry.get("emissiveTexture"):  # without its texture, all of it would glow
-        paint.update(emission=legacy.emission(emission, strength), emission_texture=glow)
-    return paint
+    return {
+        "emission": legacy.emission(entry.get("emissiveFactor", (0, 0, 0)), strength),
+        "emission_texture": texture(entry.get("emissiveTexture"), True),
+        "normal_map": texture(bumps, False),
+        "normal_scale": bumps.get("scale", 1),
+    }

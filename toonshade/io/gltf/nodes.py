@@ -83,12 +83,15 @@ def _worlds(nodes: list[Json], parents: list[int]) -> Array:
         columns = _stacked("matrix", [nodes[index]["matrix"] for index in given], 16)
         worlds[given, :3] = columns.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
     above = np.array(parents, np.intp)
+    cells = np.ascontiguousarray(worlds.transpose(1, 2, 0))  # NumPy is quick along the last axis
     for _ in range(len(nodes).bit_length() + 1):
         below = np.flatnonzero(above >= 0)
         if not len(below):
-            return worlds
-        worlds[below] = compose(worlds[above[below]], worlds[below])
-        above[below] = above[above[below]]
+            return np.ascontiguousarray(cells.transpose(2, 0, 1))
+        nearest = above[below]
+        outer, inner = cells.take(nearest, axis=2), cells.take(below, axis=2)
+        cells[:, :, below] = (outer[:, :, None] * inner).sum(axis=1)
+        above[below] = above[nearest]
     raise ValueError(f"nodes[{above.max()}] is its own ancestor: the nodes form a cycle")
 
 

@@ -157,20 +157,26 @@ class LegacyMaterials:
             rank, count = self._queues[mode].index(_queue(entry)), len(self._queues[mode])
             _order(finish, mode != _CLEAR, rank + 1 - count if mode == _CLEAR else rank)
         if entry["shader"] == "VRM/MToon":
-            _convert(finish, floats, vectors, read)
+            _become_mtoon(finish, legacy_mtoon_params(floats, vectors, read))
+            finish.paint.update(
+                emission=linear_color(vectors.get("_EmissionColor", (0, 0, 0))),
+                emission_texture=read("_EmissionMap"),
+                normal_map=read("_BumpMap", False),
+                normal_scale=floats.get("_BumpScale", 1),
+            )
         return finish
 
 
-def _convert(
-    finish: Finish, floats: Json, vectors: Json, read: Callable[[str, bool], Map | None]
-) -> None:
+def legacy_mtoon_params(floats: Json, vectors: Json, read: Callable[[str, bool], Any]) -> Json:
+    """MToon's parameters from the properties of version 0.x. `read` gives the texture of a name,
+    or None, and is told whether it is a colour."""
     get = floats.get
     params: Json = {k: read(v, MToon.parameters[k].srgb) for v, k in _LEGACY_TEXTURES.items()}
     outline = get("_OutlineWidthMode", 0)
     params.update(
         shading_from_0x(get("_ShadeToony", 0.9), get("_ShadeShift", 0)),
         shade_color=display_color(vectors.get("_ShadeColor", (0.97, 0.81, 0.86))),
-        shade_texture=params["shade_texture"] or finish.paint["texture"],
+        shade_texture=params["shade_texture"] or read("_MainTex", True),
         matcap_texture=read("_SphereAdd", True),
         rim_color=display_color(vectors.get("_RimColor", (0, 0, 0))),
         rim_power=get("_RimFresnelPower", 1),
@@ -185,10 +191,4 @@ def _convert(
         uv_scroll_y=-get("_UvAnimScrollY", 0) or None,
         uv_rotation=math.tau * get("_UvAnimRotation", 0) or None,
     )
-    _become_mtoon(finish, params)
-    finish.paint.update(
-        emission=linear_color(vectors.get("_EmissionColor", (0, 0, 0))),
-        emission_texture=read("_EmissionMap", True),
-        normal_map=read("_BumpMap", False),
-        normal_scale=get("_BumpScale", 1),
-    )
+    return params
