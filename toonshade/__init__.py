@@ -38,6 +38,7 @@ from toonshade.materials.tracer import move_paint, probe
 from toonshade.scene import shapes
 from toonshade.scene.camera import Camera, Orbit
 from toonshade.scene.mesh import Mesh
+from toonshade.scene.render import rasterize, render
 from toonshade.scene.scene import Part, Scene
 from toonshade.scene.transforms import transform
 from toonshade.terms.basic import (
@@ -185,7 +186,9 @@ __all__ = [
     "phong",
     "plot",
     "probe",
+    "rasterize",
     "rdotv",
+    "render",
     "reflect",
     "rgb_to_hsv",
     "rim",

@@ -2,7 +2,13 @@ from typing import Any, final
 
 OPS: list[tuple[str, int, int]]  # by op code: name, arguments, results
 SIMD_LEVELS: list[str]  # those this CPU runs, best first
+SURFACE_INPUTS: list[tuple[str, int]]  # of the rasterizer's programs: name, width
 MAX_THREADS: int
+MAX_SIDE: int
+MAX_SUPERSAMPLE: int
+MAX_VARYINGS: int
+MAX_TRIANGLES: int
+MAX_LAYERS: int
 MAX_TEXTURE_SIDE: int
 
 # What an argument of Shader.run holds: see csrc/python/binding.h.
@@ -39,6 +45,46 @@ class Shader:
     ) -> Any:
         """The result, or NotImplemented if an argument must be converted first.
         With `pixels_allowed`, `out` may be uint8 or uint16."""
+
+@final
+class Geometry:
+    """The rasterizer's copy of a mesh: see ts_mesh_source in csrc/raster/mesh.h."""
+
+    def __new__(
+        cls,
+        vertices: Any,
+        faces: Any,
+        normals: Any,
+        uv: Any,
+        uv2: Any,
+        colors: Any,
+        tangents: Any,
+        crease_cosine: float,
+        /,
+    ) -> Geometry: ...
+
+def measure(geometries: tuple[Geometry, ...], transforms: Any, box: Any, profile: Any, /) -> None:
+    """Fills `box` and `profile`: see ts_measure in csrc/raster/mesh.h."""
+
+def render(
+    geometries: tuple[Geometry, ...],
+    transforms: Any,
+    styles: tuple[tuple[Any, ...], ...],
+    draws: bytes,
+    camera: tuple[Any, ...],
+    light: tuple[float, ...],
+    light_color: tuple[float, ...],
+    time: float,
+    background: tuple[float, ...],
+    shadows: bool,
+    samples: int,
+    supersample: int,
+    encode: bool,
+    out: Any,
+    /,
+) -> None:
+    """Draws into `out`: RGBA pixels, or a tuple of targets. Styles, draws and the camera have the
+    fields of their structs in csrc/raster/render.h, in order."""
 
 def simd_level() -> str: ...
 def set_simd_level(name: str, /) -> None: ...

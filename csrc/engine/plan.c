@@ -174,6 +174,7 @@ bool ts_plan_build(ts_plan *plan, const ts_program *program, const ts_kernels *k
     for (size_t i = 0; i < program->input_count; i++) {
         plan->inputs[i] = p.last_read[i] ? give_register(&p, i) : TS_UNUSED;
     }
+    plan->input_registers = plan->register_count;
     assign_registers(&p);
     for (size_t k = 0; k < program->output_count; k++) {
         plan->outputs[k] = final_place(&p, plan->outputs[k]);

@@ -12,7 +12,7 @@
 typedef struct {
     ts_step *steps;
     float *uniforms;
-    size_t step_count, register_count;
+    size_t step_count, register_count, input_registers;
     /* A varying input's register, or TS_UNUSED. Inputs that the program reads take the first
      * registers in order. Running the plan overwrites them. */
     ts_place inputs[TS_MAX_INPUTS];

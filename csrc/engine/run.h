@@ -6,7 +6,7 @@
 #include "engine/plan.h"
 #include "platform/pool.h"
 
-enum { TS_MAX_ARRAYS = 24 };
+enum { TS_MAX_ARRAYS = 32 };
 
 /* The widths of `inputs` add up to the program's inputs, and the width of `output` is its number of
  * outputs. Every array is simplified and has `pixels` pixels. The output may be one of the inputs,

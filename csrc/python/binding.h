@@ -17,6 +17,7 @@
 #include <string.h>
 
 #include "engine/run.h"
+#include "raster/render.h"
 
 /* What an argument of Shader.run holds. */
 #define TS_KINDS(X)                                                                                \
@@ -43,12 +44,22 @@ typedef struct {
     PyObject *owner; /* the constructor's arguments, which hold the program's memory */
 } ts_shader;
 
+typedef struct {
+    PyObject ob_base;
+    ts_mesh mesh;
+} ts_geometry;
+
 extern ts_level ts_current_level;
-extern PyObject *ts_shader_type;
-extern PyType_Spec ts_shader_spec;
+extern PyObject *ts_shader_type, *ts_geometry_type;
+extern PyType_Spec ts_shader_spec, ts_geometry_spec;
 
 PyObject *ts_shader_run(PyObject *self, PyObject *const *args, Py_ssize_t count);
 PyObject *ts_py_build_mipmaps(PyObject *module, PyObject *texture);
+PyObject *ts_py_measure(PyObject *module, PyObject *args);
+PyObject *ts_py_render(PyObject *module, PyObject *args);
+
+/* The meshes of a tuple of Geometry, to be given to PyMem_Free; or NULL with an exception set. */
+ts_mesh **ts_meshes_of(PyObject *geometries);
 
 /* The data of an aligned, native, C-ordered array of `type` with at least `count` elements, or NULL
  * with an exception set. */

@@ -3,7 +3,7 @@
 #include "python/binding.h"
 
 ts_level ts_current_level;
-PyObject *ts_shader_type;
+PyObject *ts_shader_type, *ts_geometry_type;
 
 void *ts_array_data(PyObject *object, int type, size_t count) {
     PyArrayObject *array = (PyArrayObject *)object;
@@ -99,14 +99,25 @@ static PyObject *list_levels(void) {
     return list;
 }
 
+static PyObject *list_surface_inputs(void) {
+#define INPUT_FORMAT(name, width) "(si)"
+#define INPUT_VALUES(name, width) , #name, width
+    return Py_BuildValue("[" TS_SURFACE_INPUTS(INPUT_FORMAT) "]" TS_SURFACE_INPUTS(INPUT_VALUES));
+}
+
 static bool add_members(PyObject *module) {
 #define ADD_KIND(name) &&!PyModule_AddIntConstant(module, #name, TS_KIND_##name)
 #define ADD_LIMIT(name) &&!PyModule_AddIntConstant(module, #name, TS_##name)
     ts_shader_type = PyType_FromSpec(&ts_shader_spec);
-    return add_object(module, "Shader", Py_XNewRef(ts_shader_type)) &&
+    ts_geometry_type = ts_shader_type ? PyType_FromSpec(&ts_geometry_spec) : NULL;
+    return add_object(module, "Geometry", Py_XNewRef(ts_geometry_type)) &&
+           add_object(module, "SURFACE_INPUTS", list_surface_inputs()) &&
+           add_object(module, "Shader", Py_XNewRef(ts_shader_type)) &&
            add_object(module, "OPS", list_ops()) &&
            add_object(module, "SIMD_LEVELS", list_levels()) TS_KINDS(ADD_KIND)
-               ADD_LIMIT(MAX_THREADS) ADD_LIMIT(MAX_TEXTURE_SIDE);
+               ADD_LIMIT(MAX_THREADS) ADD_LIMIT(MAX_SIDE) ADD_LIMIT(MAX_SUPERSAMPLE)
+                   ADD_LIMIT(MAX_VARYINGS) ADD_LIMIT(MAX_TRIANGLES) ADD_LIMIT(MAX_LAYERS)
+                       ADD_LIMIT(MAX_TEXTURE_SIDE);
 }
 
 static PyMethodDef functions[] = {
@@ -114,6 +125,8 @@ static PyMethodDef functions[] = {
     {"set_simd_level", set_simd_level, METH_O, NULL},
     {"get_num_threads", get_num_threads, METH_NOARGS, NULL},
     {"set_num_threads", set_num_threads, METH_VARARGS, NULL},
+    {"measure", ts_py_measure, METH_VARARGS, NULL},
+    {"render", ts_py_render, METH_VARARGS, NULL},
     {"build_mipmaps", ts_py_build_mipmaps, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };

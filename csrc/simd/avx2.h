@@ -21,3 +21,11 @@ INLINE vf pick(const float *row, vi index) {
 }
 INLINE void stream(float *to, quad x) { _mm_stream_ps(to, x); }
 INLINE void stream_fence(void) { _mm_sfence(); }
+INLINE vi compress(vi x, uint32_t bits) {
+    static const uint16_t lanes[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                       0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+    uint32_t order = lanes[bits & 15] | (lanes[bits >> 4] + 0x4444U)
+                                            << 4 * __builtin_popcount(bits & 15);
+    vu index = (vu)splat_int((int32_t)order) >> (vu)(4 * lane_index());
+    return (vi)_mm256_permutevar8x32_epi32((__m256i)x, (__m256i)index);
+}

@@ -24,3 +24,6 @@ INLINE vf pick(const float *row, vi index) {
 }
 INLINE void stream(float *to, quad x) { _mm_stream_ps(to, x); }
 INLINE void stream_fence(void) { _mm_sfence(); }
+INLINE vi compress(vi x, uint32_t bits) {
+    return (vi)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)x);
+}

@@ -67,6 +67,7 @@ INLINE vi to_int(vf x) { return __builtin_convertvector(x, vi); }
  *   sign_bits(x)       bit i is the sign of lane i
  *   join(quads)        a vector from QUADS quads
  *   pick(row, index)   row[index], for an index below 8 in a row of at least 8
+ *   compress(x, bits)  the lanes whose bits are set, moved to the front (wider levels only)
  *   stream(to, x)      a store of a quad to a 16-byte boundary that may bypass the caches, to be
  *                      followed by stream_fence() */
 #if defined(TS_LEVEL_avx512)
@@ -77,6 +78,14 @@ INLINE vi to_int(vf x) { return __builtin_convertvector(x, vi); }
 #include "neon.h"
 #else
 #include "baseline.h"
+#endif
+
+#if LANES == 4
+INLINE vi compress(vi x, uint32_t bits) {
+    vi packed = x;
+    for (int to = 0; bits; bits &= bits - 1) packed[to++] = x[__builtin_ctz(bits)];
+    return packed;
+}
 #endif
 
 INLINE bool any(vi mask) { return sign_bits(mask) != 0; }

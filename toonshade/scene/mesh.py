@@ -20,7 +20,7 @@ from toonshade.values.texture import Texture
 if TYPE_CHECKING:
     from toonshade.scene.scene import Scene
 
-MAX_TRIANGLES = 100_000_000
+MAX_TRIANGLES = _toonshade.MAX_TRIANGLES
 """In one mesh, and in one scene with its instances counted. Vertices have the same limit."""
 
 _BARE = Paint()
@@ -101,7 +101,9 @@ class Mesh:
         """A scene of this mesh alone."""
         from toonshade.scene.scene import Scene
 
-        return Scene().add(self)
+        scene = Scene().add(self)
+        scene._cache = self._cache.setdefault("scene", {})
+        return scene
 
     def geometry(self, gamma: bool = False) -> _toonshade.Geometry:
         """The rasterizer's own copy."""

@@ -160,6 +160,14 @@ class Scene:
             cache[key] = make()
         return cast("T", cache[key])
 
+    def latest(self, name: str, key: object, make: Callable[[], T]) -> T:
+        """Like cached, for keys that keep changing: only the last is kept."""
+        cache = self._cache
+        kept = cache.get(name)
+        if kept is None or kept[0] != key:
+            kept = cache[name] = key, make()
+        return cast("T", kept[1])
+
     def extent(self, parts: Selection = None) -> Extent:
         key = parts if parts is None or isinstance(parts, str) else tuple(parts)
         return self.cached(("extent", key), lambda: measure(self.find(key)))

@@ -1,0 +1,147 @@
+/* Runs programs over lists of fragments, a block of one style at a time. */
+#ifndef TS_FRAGMENTS_H
+#define TS_FRAGMENTS_H
+
+#include <stddef.h>
+
+#include "raster/tile_state.h"
+
+INLINE void load_fragments(const fragment *items, vi *triangles, vi *where) {
+    vf low = load_spaced((const char *)items, 32),
+       high = load_spaced((const char *)(items + 2), 32);
+    *triangles = (vi)SHUFFLE(low, high, 0, 2, 4, 6);
+    *where = (vi)SHUFFLE(low, high, 1, 3, 5, 7);
+}
+
+INLINE void store_fragments(fragment *items, vi triangles, vi where) {
+    quad pairs[4 * QUADS];
+    interleave((vf[4]){(vf)triangles, (vf)where}, 2, pairs);
+    UNROLLED for (int q = 0; q < 2 * QUADS; q++) store_quad(items + 2 * q, pairs[q]);
+}
+
+/* A partly covered pixel is shaded at a covered sample. Its centre may lie outside the triangle,
+ * and the values extrapolated there would sparkle. */
+INLINE vf shading_point(vi mask, const int32_t eighths[4]) {
+    vf at = splat((float)eighths[3] / 8);
+    UNROLLED for (int k = 2; k >= 0; k--) at =
+        choose((mask & 1 << k) == 0, at, splat((float)eighths[k] / 8));
+    return choose(mask == 15, splat(0.5F), at);
+}
+
+static void locate_fragments(const tile *t, const fragment *items, const stretch *s) {
+    points *at = s->at;
+    const triangle_planes *planes = t->planes;
+    bool slopes = needs_slopes(s->routine), several = t->pass->samples > 1;
+    float left = (float)t->x - (float)t->pass->lens->width / 2,
+          top = (float)t->y - (float)t->pass->lens->height / 2;
+    ALONG(s) {
+        vi triangles, where;
+        int32_t index[LANES];
+        load_fragments(items + i, &triangles, &where);
+        UNROLLED for (size_t lane = 0; lane < LANES; lane++) index[lane] = items[i + lane].triangle;
+        vf x = to_float(where & (TS_TILE - 1)), y = to_float((where & PIXEL_BITS) >> 6), p[3][4],
+           weights[3];
+        x += several ? shading_point(where >> MASK_SHIFT, SAMPLE_X) : splat(0.5F);
+        y += several ? shading_point(where >> MASK_SHIFT, SAMPLE_Y) : splat(0.5F);
+        store(at->screen[0] + i, x + left);
+        store(at->screen[1] + i, y + top);
+        UNROLLED for (int c = 0; c < 3; c++) {
+            gather4(planes->corners[c], index, sizeof *planes, p[c]);
+            store_int(at->corners[c] + i, c ? (vi)p[c][3] : (vi)p[c][3] & INT32_MAX);
+            /* On a sliver, rounding can take a weight below zero, or all three to zero. */
+            weights[c] = greater(mad(p[c][0], x, mad(p[c][1], y, p[c][2])), splat(1e-32F));
+        }
+        store_int(at->back + i, (vi)p[0][3] >> 31);
+        vf share = 1.0F / (weights[0] + weights[1] + weights[2]);
+        UNROLLED for (int c = 0; c < 3; c++) {
+            if (c) store(at->weights[c] + i, weights[c] * share);
+            UNROLLED for (int axis = 0; axis < 2 && slopes; axis++)
+                store(at->slopes[axis][c] + i, p[c][axis] * share);
+        }
+    }
+}
+
+/* A block that has been shaded: `count` fragments from `first` on. */
+typedef struct {
+    const ts_role *role;
+    const ts_place *outputs;
+    ts_frame frame;
+    size_t first, count;
+} shaded_block;
+
+/* Shades the block after `block`, with the routine at byte `routine` of its role. Returns false at
+ * the end of the list. */
+static bool shade_next(tile *t, const fragment *items, size_t total, size_t routine,
+                       shaded_block *block) {
+    block->first += block->count;
+    if (block->first >= total) return false;
+    items += block->first;
+    size_t most = total - block->first < TS_BLOCK ? total - block->first : TS_BLOCK;
+    block->role = placed_of(t, items->triangle)->role;
+    stretch s = {t->stage,
+                 NULL,
+                 (const ts_routine *)((const char *)block->role + routine),
+                 t->registers,
+                 &t->memory->at,
+                 0,
+                 0,
+                 t->pass->map != NULL};
+    for (; s.first < most; s.first = s.end) {
+        s.placed = placed_of(t, items[s.first].triangle);
+        if (s.placed->role != block->role) break;
+        s.end = placed_of(t, items[most - 1].triangle) == s.placed ? most : s.first + LANES;
+        while (s.end < most && placed_of(t, items[s.end].triangle) == s.placed) s.end += LANES;
+        if (!s.routine->reads) continue;
+        locate_fragments(t, items, &s);
+        fill_inputs(&s);
+    }
+    block->count = s.first;
+    block->outputs = s.routine->plan.outputs;
+    block->frame = run_routine(s.routine, t->registers, block->count);
+    return true;
+}
+
+#define SHADE(t, items, total, routine)                                                            \
+    for (shaded_block block = {0}; shade_next(t, items, total, offsetof(ts_role, routine), &block);)
+
+/* A scalar output for one fragment of a block. */
+INLINE float output_at(const shaded_block *block, int output, size_t i) {
+    ts_place place = block->outputs[output];
+    return ts_locate(&block->frame, place)[i & ts_index_mask(place)];
+}
+
+/* Tests the waiting cutout fragments, and lets those that pass into the depth buffer. */
+static void settle_cutouts(tile *t) {
+    fragment *items = t->cutouts.items->data;
+    const ts_float4 *depths = t->cutouts.depths->data;
+    size_t total = pad_fragments(items, t->cutouts.count);
+    int samples = t->pass->samples;
+    t->cutouts.count = 0;
+    size_t routine = t->pass->map ? offsetof(ts_role, casts) : offsetof(ts_role, present);
+    for (shaded_block block = {0}; shade_next(t, items, total, routine, &block);) {
+        for (size_t i = 0; i < block.count; i++) {
+            fragment f = items[block.first + i];
+            const float *depth = depths[block.first + i];
+            ptrdiff_t at = (ptrdiff_t)(f.where & PIXEL_BITS) * samples;
+            float *stored = t->memory->depths + at;
+            if (!(f.where >> MASK_SHIFT) ||
+                output_at(&block, t->pass->map ? TS_OUT_CASTS : TS_OUT_PRESENT, i) == 0)
+                continue;
+            if (t->pass->map) {
+                stored += t->memory->at.back[i] ? 2 * TS_TILE_PIXELS : 0;
+                float second = *depth < *stored ? *depth : *stored;
+                stored[TS_TILE_PIXELS] =
+                    second > stored[TS_TILE_PIXELS] ? second : stored[TS_TILE_PIXELS];
+                *stored = *depth > *stored ? *depth : *stored;
+                continue;
+            }
+            for (int k = 0; k < samples; k++) {
+                bool nearer = (f.where >> (MASK_SHIFT + k) & 1) & (depth[k] >= stored[k]);
+                stored[k] = nearer ? depth[k] : stored[k];
+                t->memory->owners[at + k] = nearer ? f.triangle : t->memory->owners[at + k];
+            }
+        }
+    }
+}
+
+#endif
