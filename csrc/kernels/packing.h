@@ -36,15 +36,17 @@ static bool narrow(const char *from, size_t count, float *to) {
     for (; i + LANES / 2 <= count; i += LANES / 2) {
         *(floats *)(to + i) = __builtin_convertvector(*(const doubles *)(from + 8 * i), floats);
         /* The odd lanes hold the exponents: anything but 0 and NaN outside 2^-100 to 2^100. */
-        vi high = load_int(from + 8 * i) & INT32_MAX;
-        extreme |= ((high > 0) & (high < 923 << 20)) | ((high > 1123 << 20) & (high < 2047 << 20));
+        vi words = load_int(from + 8 * i), high = words & INT32_MAX;
+        vi low = (vi)SHUFFLE((vf)words, (vf)words, 0, 0, 2, 2);
+        extreme |= (((high | low) != 0) & (high < 923 << 20)) |
+                   ((high > 1123 << 20) & (high < 2047 << 20));
     }
     bool found = (sign_bits(extreme) & 0xaaaa) != 0;
     for (; i < count; i++) {
         double x;
         memcpy(&x, from + 8 * i, 8);
         to[i] = (float)x;
-        found |= x != 0 && (fabs(x) < 0x1p-100 || fabs(x) > 0x1p100);
+        found |= !(fabs(x) >= 0x1p-100 && fabs(x) <= 0x1p100);
     }
     return found;
 }

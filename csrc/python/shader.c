@@ -121,7 +121,12 @@ PyObject *ts_py_build_mipmaps(PyObject *Py_UNUSED(module), PyObject *texture) {
     Py_RETURN_NONE;
 }
 
+static PyObject *reduce(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyTuple_Pack(2, (PyObject *)Py_TYPE(self), ((ts_shader *)self)->owner);
+}
+
 static PyMethodDef methods[] = {
+    {"__reduce__", reduce, METH_NOARGS, NULL},
     {"run", (PyCFunction)(void (*)(void))ts_shader_run, METH_FASTCALL, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -55,7 +55,8 @@ static void locate_fragments(const tile *t, const fragment *items, const stretch
         vf share = 1.0F / (weights[0] + weights[1] + weights[2]);
         UNROLLED for (int c = 0; c < 3; c++) {
             if (c) store(at->weights[c] + i, weights[c] * share);
-            UNROLLED for (int axis = 0; axis < 2 && slopes; axis++)
+            if (!slopes) continue;
+            UNROLLED for (int axis = 0; axis < 2; axis++)
                 store(at->slopes[axis][c] + i, p[c][axis] * share);
         }
     }

@@ -39,7 +39,8 @@ enum {
     TS_OUT_ABOVE = 4,
     TS_OUT_BELOW = 8,
     TS_OUT_NEAR = 16,
-    TS_UNPROJECTED = 32
+    TS_SHARP = 32, /* not a side: a mitred corner of a hull */
+    TS_UNPROJECTED = 64
 };
 
 /* On the screen, with a depth key that is linear there and greater nearer: 1 / w under perspective,
@@ -221,5 +222,9 @@ void ts_fit_shadow_maps(ts_stage *stage);
  * normal's. */
 void ts_miter(const ts_actor *actor, bool perspective, size_t vertex, int32_t sharp,
               float offset[2]);
+
+/* Whether a triangle faces the lens before it is inflated. Mitring can turn such a triangle over,
+ * and it would then show through the surface. */
+bool ts_faces_lens(const ts_actor *actor, bool perspective, size_t triangle);
 
 #endif

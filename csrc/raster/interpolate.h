@@ -84,7 +84,8 @@ INLINE coordinate find_coordinate(const stretch *s, int first) {
 INLINE void put_coordinate(const points *at, const coordinate *c, size_t i, vf corners[3][4], int k,
                            vf value) {
     store(c->to[0] + i, value);
-    UNROLLED for (int axis = 0; axis < 2 && c->slopes; axis++) {
+    if (!c->slopes) return;
+    UNROLLED for (int axis = 0; axis < 2; axis++) {
         vf sum = load(at->slopes[axis][0] + i) * (corners[0][k] - value);
         sum = mad(load(at->slopes[axis][1] + i), corners[1][k] - value, sum);
         store(c->to[1 + axis] + i, mad(load(at->slopes[axis][2] + i), corners[2][k] - value, sum));

@@ -25,7 +25,7 @@ INLINE void list_vector(ts_lister *lister, const ts_actor *actor, int sides, uin
         codes[c] = (vi)loaded[3];
         UNROLLED for (int k = 0; k < 2; k++) xy[k][c] = (vi)loaded[k] & (codes[c] < TS_UNPROJECTED);
     }
-    vi in_view = (codes[0] & codes[1] & codes[2] & (TS_UNPROJECTED - 1)) == 0;
+    vi in_view = (codes[0] & codes[1] & codes[2] & (TS_SHARP - 1)) == 0;
     vi awkward = (codes[0] | codes[1] | codes[2]) >= TS_UNPROJECTED;
     vi area = cross_int(xy[0][1] - xy[0][0], xy[1][2] - xy[1][0], xy[1][1] - xy[1][0],
                         xy[0][2] - xy[0][0]);
@@ -39,6 +39,11 @@ INLINE void list_vector(ts_lister *lister, const ts_actor *actor, int sides, uin
         drawn &= range[k] <= range[2 + k];
     }
     live &= sign_bits(in_view & (awkward | drawn));
+    uint32_t sharp = sign_bits(((codes[0] | codes[1] | codes[2]) & TS_SHARP) != 0);
+    for (sharp &= live; sharp; sharp &= sharp - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctz(sharp);
+        live &= ~((uint32_t)ts_faces_lens(actor, pass->lens->perspective, first + lane) << lane);
+    }
     if (!live) return;
     UNROLLED for (int k = 0; k < 4; k++) range[k] = TS_TILE_OF(range[k] & drawn, pass->tile_side);
     store_int(tiles[0], range[1] * pass->tiles_across + range[0]);

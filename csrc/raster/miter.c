@@ -20,6 +20,15 @@ static int side_of(vec3 line, vec3 offset) {
     return side * side <= 1e-10F * vec3_dot(offset, offset) ? 0 : side > 0 ? 1 : -1;
 }
 
+bool ts_faces_lens(const ts_actor *actor, bool perspective, size_t triangle) {
+    vec3 p[3];
+    for (size_t k = 0; k < 3; k++) {
+        p[k] = seen(actor, perspective, (size_t)actor->placed->mesh->indices[3 * triangle + k]);
+    }
+    vec3 a = vec3_sub(p[1], p[0]), b = vec3_sub(p[2], p[0]);
+    return side_of(vec3_unit(vec3_cross(a, b)), p[0]) == (actor->placed->mirrored ? 1 : -1);
+}
+
 void ts_miter(const ts_actor *actor, bool perspective, size_t vertex, int32_t sharp,
               float offset[2]) {
     const ts_hull *hull = actor->placed->mesh->hull;

@@ -40,8 +40,9 @@ static void find_varyings(const ts_pass *pass, const ts_placed *placed, float *r
     }
 }
 
-/* Pushes view-space points out along their normals, by `scale` times the hull's width. */
-INLINE void inflate(const ts_pass *pass, const ts_actor *actor, size_t first, vf scale, vf p[3]) {
+/* Pushes view-space points out along their normals, by `scale` times the hull's width. Returns
+ * which of them are sharp. */
+INLINE vi inflate(const ts_pass *pass, const ts_actor *actor, size_t first, vf scale, vf p[3]) {
     const ts_style *style = actor->placed->role->style;
     const ts_lens *lens = pass->lens;
     vf n[4], ray[3] = {splat(0), splat(0), splat(1)}, depth = splat(1);
@@ -71,10 +72,11 @@ INLINE void inflate(const ts_pass *pass, const ts_actor *actor, size_t first, vf
     }
     UNROLLED for (int k = 0; k < 3; k++) p[k] = mad(n[k], width, p[k]);
     if (!lens->perspective) p[2] = mad(magnitude(p[2]) + 1.0F, splat(HULL_SETBACK), p[2]);
-    UNROLLED for (int k = 0; k < 3 && lens->perspective; k++) p[k] *= 1 + HULL_SETBACK;
+    UNROLLED for (int k = 0; k < 3; k++) p[k] *= lens->perspective ? 1 + HULL_SETBACK : 1;
+    return (vi)n[3] != 0;
 }
 
-INLINE void store_projected(const ts_lens *lens, const vf p[3], ts_vertex *to) {
+INLINE void store_projected(const ts_lens *lens, const vf p[3], vi sharp, ts_vertex *to) {
     vf w = lens->perspective ? p[2] : splat(1), inverse = 1.0F / w, out[4];
     vi fits = (p[2] >= lens->nearest) & (p[2] < 1e30F), code = (p[2] < lens->nearest) & TS_OUT_NEAR;
     UNROLLED for (int k = 0; k < 2; k++) {
@@ -88,7 +90,7 @@ INLINE void store_projected(const ts_lens *lens, const vf p[3], ts_vertex *to) {
     }
     out[2] = lens->perspective ? inverse : -p[2];
     UNROLLED for (int k = 0; k < 3; k++) out[k] = choose(fits, out[k], p[k]);
-    out[3] = (vf)(code | (~fits & TS_UNPROJECTED));
+    out[3] = (vf)(code | (sharp & TS_SHARP) | (~fits & TS_UNPROJECTED));
     store4(to, sizeof *to, out);
 }
 
@@ -106,14 +108,15 @@ static void project_block(const ts_pass *pass, const ts_actor *actor, float *reg
         widths = shade_vertices(pass, placed, &role->width, registers, first, count, 0);
     for (size_t i = 0; i < count; i += LANES) {
         vf p[4];
+        vi sharp = splat_int(0);
         load4((const char *)(placed->mesh->positions + first + i), sizeof(ts_float4), p);
         apply_matrix(actor->to_view, p, true, p);
         if (role->style->hull > 0) {
             vf scale = role->style->width ? load_output(&widths, role->width.plan.outputs[0], i)
                                           : splat(1);
-            inflate(pass, actor, first + i, greater(scale, splat(0)), p);
+            sharp = inflate(pass, actor, first + i, greater(scale, splat(0)), p);
         }
-        store_projected(&lens, p, pass->vertices + actor->first_vertex + first + i);
+        store_projected(&lens, p, sharp, pass->vertices + actor->first_vertex + first + i);
     }
 }
 

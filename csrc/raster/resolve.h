@@ -45,7 +45,7 @@ INLINE void write_rows(const tile *t, bool empty, size_t pixel_bytes) {
     size_t pitch = (size_t)scene.width * pixel_bytes;
     char *row =
         (char *)scene.pixels + (size_t)t->y / factor * pitch + (size_t)t->x / factor * pixel_bytes;
-    vf rgba[4], packed[4], previous[4];
+    vf rgba[4], packed[4] = {0}, previous[4];
     UNROLLED for (int k = 0; k < 4; k++) {
         rgba[k] = splat(scene.background[k]);
         previous[k] = load_spaced((const char *)scene.background, 0);
@@ -55,8 +55,10 @@ INLINE void write_rows(const tile *t, bool empty, size_t pixel_bytes) {
         for (size_t x = 0; x < width; x += LANES) {
             const float *sums = t->memory->sums[y * TS_TILE + x];
             vi differ = splat_int(0); /* flat colour is common, and need not be encoded again */
-            UNROLLED for (size_t k = 0; k < 4 && !empty; k++) differ |=
-                load_int(sums + k * LANES) ^ (vi)previous[k];
+            if (!empty) {
+                UNROLLED for (size_t k = 0; k < 4; k++) differ |=
+                    load_int(sums + k * LANES) ^ (vi)previous[k];
+            }
             if (!empty && any(differ != 0)) {
                 UNROLLED for (size_t k = 0; k < 4; k++) previous[k] = load(sums + k * LANES);
                 load4((const char *)sums, sizeof(ts_float4), rgba);

@@ -140,7 +140,7 @@ void ts_fit_shadow_maps(ts_stage *stage) {
         if (!p->maps) continue;
         region r = region_of(p, &axes);
         bool beyond = is_empty(sharp) || !contains(sharp, r);
-        p->maps = (uint8_t)(!is_empty(sharp) | beyond << stage->map_count);
+        p->maps = (uint8_t)(stage->map_count + (beyond << stage->map_count));
         if (beyond) rest = joined(rest, r);
     }
     if (!is_empty(rest)) add_map(stage, &axes, rest, 2 * pixel);

@@ -98,7 +98,13 @@ INLINE vf flip_sign(vf x, vi sign) { return (vf)((vi)x ^ (sign & INT32_MIN)); }
 INLINE vf clamp(vf x, float low, float high) { return lesser(splat(high), greater(splat(low), x)); }
 INLINE vf saturate(vf x) { return clamp(x, 0, 1); }
 /* ...and this one turns it into low, which makes the result safe to convert to an index. */
-INLINE vf confine(vf x, vf low, vf high) { return lesser(greater(x, low), high); }
+INLINE vf confine(vf x, vf low, vf high) {
+#ifdef __aarch64__ /* clang would use FMAXNM, which lets a signalling NaN through */
+    return choose(x > low, lesser(x, high), low);
+#else
+    return lesser(greater(x, low), high);
+#endif
+}
 INLINE vf mix(vf a, vf b, vf t) { return mad(b - a, t, a); }
 INLINE vf dot3(const vf a[3], const vf b[3]) {
     return mad(a[2], b[2], mad(a[1], b[1], a[0] * b[0]));

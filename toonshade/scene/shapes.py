@@ -105,7 +105,7 @@ def torus(radius: float = 1.0, thickness: float = 0.4, segments: int = 96, sides
 
 
 def knot(
-    p: int = 2, q: int = 3, thickness: float = 0.26, segments: int = 256, sides: int = 32
+    p: int = 2, q: int = 3, thickness: float = 0.22, segments: int = 256, sides: int = 32
 ) -> Mesh:
     """A (p, q) torus knot that faces +Z and is about 2.5 across."""
     segments = _count("segments", segments, 3)
