@@ -2,5 +2,6 @@
 
 from toonshade.export.baking import matcap
 from toonshade.export.source import glsl, hlsl, uniforms
+from toonshade.export.unity_project.assets import unity
 
-__all__ = ["glsl", "hlsl", "matcap", "uniforms"]
+__all__ = ["glsl", "hlsl", "matcap", "uniforms", "unity"]

@@ -36,13 +36,15 @@ _RESERVED = re.compile(
 )
 _PREFIXES = re.compile(r"\d|(gl|GL|ts|toonshade|unity|sampler)_|unity[A-Z]")
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
-_LONGEST = 60
+_BLOCK_WORDS = re.compile("END(CG|[GH]LSL)|(CG|[GH]LSL)(PROGRAM|INCLUDE)")  # of ShaderLab
+_LONGEST, _LONGEST_STEM = 60, 40
 
 
 def words_of(text: str) -> list[str]:
     """The runs of ASCII letters and digits. Accents go, and other letters become code points."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     spelled = "".join(f"u{ord(c):04x}" if c.isalnum() and not c.isascii() else c for c in plain)
+    spelled = _BLOCK_WORDS.sub(lambda match: match[0].capitalize(), spelled)
     return re.findall("[A-Za-z0-9]+", spelled[:_LONGEST])
 
 
@@ -59,7 +61,7 @@ def pascal_case(text: str) -> str:
 
 def file_stem(text: str) -> str:
     """A name without separators, quotes or dots, which Unity imports on every system."""
-    stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", text))[: _LONGEST // 2 + 10]
+    stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", text))[:_LONGEST_STEM]
     stem = stem.strip("_-") or "Look"
     return f"{stem}_" if _DEVICES.fullmatch(stem) else stem
 

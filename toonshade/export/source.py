@@ -42,11 +42,6 @@ def uniforms(material: Any, *, color_space: str = "linear") -> dict[str, Any]:
     return _Source(material, GLSL, False, color_space).used
 
 
-def surface_struct(language: Language, fields: dict[str, int]) -> list[str]:
-    members = [f"{language.type(width)} {name};" for name, width in fields.items()]
-    return braced("struct Surface", members, ";")
-
-
 def composite(blends: Iterable[str | None], traces: Sequence[Trace], behind: Any) -> Value:
     """The colour of layers over `behind`."""
     for count, (mode, trace) in enumerate(zip(blends, traces, strict=True), 1):
@@ -168,9 +163,10 @@ class _Source(Module):
 
     def text(self) -> str:
         used = [(key, name) for key, name in self._identifiers.items() if name in self.used]
+        members = [f"{self.language.type(x.width)} {name};" for name, x in FIELDS.items()]
         blocks = [
             self._header(),
-            surface_struct(self.language, {name: f.width for name, f in FIELDS.items()}),
+            braced("struct Surface", members, ";"),
             [self._declaration(key, name) for key, name in used],
             in_order(self.definitions.values()),
         ]

@@ -34,7 +34,7 @@ def _horner(coefficients: list[str]) -> str:
 
 
 def _terms(cubics: NDArray[Any]) -> int:
-    return 1 + max(np.nonzero(cubics)[-2], default=0)
+    return 1 + int(np.nonzero(cubics)[-2].max(initial=0))
 
 
 def _chain(

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from toonshade.core.graph import Function, Value, node, tracing
 from toonshade.core.rewrite import rewrite, walk
+from toonshade.export.names import identifier
 from toonshade.materials.definition import Definition
 from toonshade.materials.look import Material
 from toonshade.materials.tracer import Trace, trace_look
@@ -35,6 +36,12 @@ def named(name: str, value: Value) -> Value:
     if value.op in _NAMED_ALREADY:
         return value
     return node("probe", (value,), value.width, Variable(name), value.unit)
+
+
+def name_of(value: Value) -> str | None:
+    """The identifier of a probe or a variable, or for a call that of its term."""
+    named_node = value.op in ("probe", "call")
+    return identifier(getattr(value.attr, "name", value.attr)) if named_node else None
 
 
 def _variables(formula: Callable[[], object]) -> dict[Value, str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from toonshade.core.graph import KERNELS, Function, Value
-from toonshade.core.rewrite import inputs_of, rewrite, walk
+from toonshade.core.rewrite import inline, rewrite, walk
 from toonshade.export.language import (
     CALLS,
     COMPARISONS,
@@ -20,7 +20,8 @@ from toonshade.export.language import (
     lower,
 )
 from toonshade.export.names import Names, identifier
-from toonshade.export.variables import Variable, named_body
+from toonshade.export.variables import Variable, name_of, named_body
+from toonshade.scene.footprints import with_footprints
 
 _CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _UNARY, _ATOM = range(8)  # how tightly each binds
 _LONGEST_INLINE = 64
@@ -119,9 +120,8 @@ def in_order(definitions: Iterable[Definition]) -> list[str]:
 
 
 def is_mipmapped(sample: Value) -> bool:
-    """As in a render, only coordinates that come from the mesh's UVs choose a mip level."""
-    inputs = inputs_of(sample.args)
-    return not inputs.isdisjoint({"uv", "uv2"}) and inputs <= {"uv", "uv2", "time"}
+    """As in a render, only coordinates that follow the mesh's UVs choose a mip level."""
+    return len(with_footprints(inline([sample]))[0].args) > 1
 
 
 def _commented(comment: str, lines: list[str]) -> list[str]:
@@ -150,7 +150,7 @@ class _Body:
         reads = Counter([*roots, *(arg for value in order for arg in value.args)])
         probes = [value for value in order if value.op == "probe"]
         probes.sort(key=lambda probe: isinstance(probe.attr, Variable))
-        names = {p: self._names.claim(identifier(getattr(p.attr, "name", p.attr))) for p in probes}
+        names = {p: self._new_name(p) for p in probes}
         stored_next = {*roots, *(probe.args[0] for probe in probes)}
         for value in order:
             code = self._expression(value)
@@ -165,8 +165,8 @@ class _Body:
         return [self._code[root].number().text for root in roots]
 
     def _new_name(self, value: Value) -> str:
-        if value.op == "call":
-            return self._names.claim(identifier(value.attr.name))
+        if name := name_of(value):
+            return self._names.claim(name)
         if value.op == "sample":
             return self._names.claim("texel")
         self._temporaries += 1

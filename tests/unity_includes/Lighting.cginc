@@ -1,0 +1,1 @@
+float4 _LightColor0, _SpecColor;

@@ -1,0 +1,1 @@
+"""Unity assets: shaders for both pipelines, materials, textures and their .meta files."""
