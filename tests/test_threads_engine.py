@@ -23,15 +23,20 @@ START = """
 """
 WORK = {
     "shade": "def work(): return ts.Standard().shade(ts.ball(300).normal).tobytes()",
+    "render": """
+        knot = ts.shapes.knot()
+        def work(): return np.asarray(ts.render(knot, size=200, floor=True, outline=2)).tobytes()
+    """,
 }
 # Each takes far longer than run_python waits.
 LONG_WORK = {
     "shade": "look.shade((0, 0, 1), uv=np.zeros((10**8, 2), 'i1'))",
+    "render": "ts.render(knot, look, size=2000, supersample=8)",
 }
 SLOW_LOOK = """
     @ts.material
     def slow(s):
-        x = s.uv.x
+        x = s.uv.xxy + (0.0, 0.1, 0.2)
         for _ in range(4900):
             x = np.arccos(x) ** 0.3
         return x

@@ -161,7 +161,7 @@ def load_normal_map(
     `position` has the picture flat on z = 0, from -1 to 1 along its longer side.
     """
     choice("up", up, ("y", "z"))
-    pixels = read_image(path)
+    pixels = read_image(path, prefer="normal")
     height, width = pixels.shape[:2]
     rgb = pixels[..., :3]
     if rgb.dtype.kind == "f" and (rgb < 0).any():
@@ -174,7 +174,7 @@ def load_normal_map(
     if up == "z":
         normal = normal[..., [0, 2, 1]] * np.array([1, 1, -1], np.float32)
     if _names_a_file(albedo):
-        albedo = read_image(albedo)
+        albedo = read_image(albedo, prefer="diffcol")
     if np.ndim(albedo) == 3 and np.shape(albedo)[:2] != (height, width):
         other = " x ".join(map(str, np.shape(albedo)[1::-1]))
         raise ValueError(f"albedo is {other}, but the normal map is {width} x {height}")
