@@ -94,6 +94,106 @@ class Gltf:
         return path
 
 
+FRONT = ts.Camera((0, 0, 5), ortho_height=2)
+"""Sees exactly QUAD."""
+
+
+def shot(scene, material=None, **options):
+    """RGBA from the front, lit from the front, over a clear background."""
+    settings = {"size": 32, "camera": FRONT, "light": (0, 0, 1), "background": None, **options}
+    return np.asarray(ts.render(scene, material, **settings))
+
+
+def quarters(scene, material=ts.Unlit, **options):
+    """The colours in the middle of the top left, top right, bottom left and bottom right."""
+    pixels = shot(scene, material, **options)[8::16, 8::16, :3]
+    return [tuple(pixel) for pixel in pixels.reshape(4, 3).tolist()]
+
+
+def triangles(scene):
+    """(N, 3, 3) corners in world space."""
+    return np.concatenate(
+        [
+            (p.mesh.vertices @ p.transform[:3, :3].T + p.transform[:3, 3])[p.mesh.faces]
+            for p in scene.parts
+        ]
+    )
+
+
+def areas(scene):
+    """Each triangle's area as seen from +Z, which is negative from behind."""
+    a, b, c = triangles(scene).swapaxes(0, 1)
+    return np.cross(b - a, c - a)[:, 2] / 2
+
+
+def dome_map(green=1):
+    """The tangent-space normals of a dome, as bytes."""
+    normals = ts.ball(64).normal.copy()
+    normals[~normals.any(axis=-1)] = 0, 0, 1
+    return np.round((normals * (1, green, 1) + 1) * 127.5).astype(np.uint8)
+
+
+def lit_on_top(scene):
+    pixels = shot(scene, ts.Phong(specular=0.0), light=(0, 1, 0.2)).astype(int)
+    return pixels[6, 16, 0] > pixels[26, 16, 0] + 60
+
+
+def write_fbx(path, texture="C:\\art\\paint.png", up_axis=1, extra=""):
+    """A text FBX of QUAD in centimetres, named Card, in a material named Ink."""
+    front = 2 if up_axis == 1 else 1
+    points = QUAD * 100 if up_axis == 1 else QUAD[:, [0, 2, 1]] * 100
+    Path(path).write_text(
+        f"""; FBX 7.4.0 project file
+FBXHeaderExtension: {{
+    FBXVersion: 7400
+}}
+GlobalSettings: {{
+    Properties70: {{
+        P: "UpAxis", "int", "Integer", "",{up_axis}
+        P: "UpAxisSign", "int", "Integer", "",1
+        P: "FrontAxis", "int", "Integer", "",{front}
+        P: "FrontAxisSign", "int", "Integer", "",{1 if up_axis == 1 else -1}
+        P: "CoordAxis", "int", "Integer", "",0
+        P: "CoordAxisSign", "int", "Integer", "",1
+        P: "UnitScaleFactor", "double", "Number", "",1
+    }}
+}}
+Objects: {{
+    Geometry: 1, "Geometry::Card", "Mesh" {{
+        Vertices: *12 {{ a: {",".join(map(str, points.ravel()))} }}
+        PolygonVertexIndex: *4 {{ a: 0,1,2,-4 }}
+        LayerElementUV: 0 {{
+            MappingInformationType: "ByPolygonVertex"
+            ReferenceInformationType: "Direct"
+            UV: *8 {{ a: 0,0,1,0,1,1,0,1 }}
+        }}
+    }}
+    Model: 2, "Model::Card", "Mesh" {{
+    }}
+    Material: 3, "Material::Ink", "" {{
+        ShadingModel: "lambert"
+        Properties70: {{
+            P: "DiffuseColor", "Color", "", "A",0.5,0.25,0
+            {extra}
+        }}
+    }}
+    Texture: 4, "Texture::paint", "" {{
+        FileName: "{texture}"
+        RelativeFilename: "{texture}"
+    }}
+}}
+Connections: {{
+    C: "OO",2,0
+    C: "OO",1,2
+    C: "OO",3,2
+    {'C: "OP",4,3, "DiffuseColor"' if texture else ""}
+}}
+""",
+        encoding="utf-8",
+    )
+    return path
+
+
 def _skin():
     """A face for a sphere's UVs, with the eyes on its +Z side."""
     sphere = ts.shapes.sphere()

@@ -98,10 +98,11 @@ def _names(finishes: list[Finish]) -> list[str]:
 
 
 def _look(finish: Finish, textures: Mapping[Map, Texture | None]) -> tuple[Material, Paint]:
-    params, paint = (
-        {k: textures[v] if isinstance(v, Map) else v for k, v in values.items()}
-        for values in (finish.params, {"color": WHITE, "emission": BLACK, **finish.paint})
-    )
+    def resolved(values: dict[str, Any]) -> dict[str, Any]:
+        return {k: textures[v] if isinstance(v, Map) else v for k, v in values.items()}
+
+    params, paint = resolved(finish.params), resolved(finish.paint)
+    paint = {"color": WHITE, "emission": BLACK, **paint}
     if finish.paint.get("emission_texture") and paint["emission_texture"] is None:
         paint["emission"] = BLACK  # without its texture, the whole part would glow
     return _blank(finish.kind, **finish.options).replace(**params), Paint(**paint)

@@ -144,7 +144,7 @@ class Document:
         elif uri:
             path = next(filter(None, map(self.source.find, _spellings(uri))), None)
             if path is None:
-                raise ValueError(f"'{unquote(uri)}' {self.source.why_not(uri)}")
+                raise ValueError(f"'{unquote(uri)}' {self.source.why_not(unquote(uri))}")
             data = self.source.read(path)
             self._held = max(self._held, len(data))
         if data is None or len(data) < length:
