@@ -9,6 +9,7 @@ import difflib
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -67,9 +68,11 @@ def build(name: str) -> Path:
 
 
 def run(name: str, program: Path) -> list[str]:
-    wine = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all"}
     command = [*TARGETS[name].runner.split(), str(program)]
-    text = subprocess.check_output(command, env={**os.environ, **wine}, text=True, timeout=600)
+    # Wine's folder links to /, which would trap every tool that walks the checkout.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        environment = {**os.environ, "WINEPREFIX": home, "WINEDEBUG": "-all"}
+        text = subprocess.check_output(command, env=environment, text=True, timeout=600)
     (BUILD / name / "digests.txt").write_text(text)
     return text.splitlines()
 
