@@ -138,8 +138,23 @@ def lit_on_top(scene):
     return pixels[6, 16, 0] > pixels[26, 16, 0] + 60
 
 
-def write_fbx(path, texture="C:\\art\\paint.png", up_axis=1, extra=""):
-    """A text FBX of QUAD in centimetres, named Card, in a material named Ink."""
+def write_fbx(path, texture="C:\\art\\paint.png", up_axis=1, extra="", joint=None):
+    """A text FBX of QUAD in centimetres, named Card, in a material named Ink. Its normals lean
+    toward +X. `joint` is the scale of a joint that it is skinned to."""
+    skin = f"""Model: 5, "Model::Joint", "LimbNode" {{
+        Properties70: {{
+            P: "Lcl Scaling", "Lcl Scaling", "", "A",{joint}
+        }}
+    }}
+    Deformer: 6, "Deformer::Skin", "Skin" {{
+    }}
+    Deformer: 7, "SubDeformer::Joint", "Cluster" {{
+        Indexes: *4 {{ a: 0,1,2,3 }}
+        Weights: *4 {{ a: 1,1,1,1 }}
+        Transform: *16 {{ a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }}
+        TransformLink: *16 {{ a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }}
+    }}"""
+    links = "\n".join(f'C: "OO",{pair}' for pair in ("5,0", "6,1", "7,6", "5,7"))
     front = 2 if up_axis == 1 else 1
     points = QUAD * 100 if up_axis == 1 else QUAD[:, [0, 2, 1]] * 100
     Path(path).write_text(
@@ -162,6 +177,11 @@ Objects: {{
     Geometry: 1, "Geometry::Card", "Mesh" {{
         Vertices: *12 {{ a: {",".join(map(str, points.ravel()))} }}
         PolygonVertexIndex: *4 {{ a: 0,1,2,-4 }}
+        LayerElementNormal: 0 {{
+            MappingInformationType: "AllSame"
+            ReferenceInformationType: "Direct"
+            Normals: *3 {{ a: {"0.6,0,0.8" if up_axis == 1 else "0.6,-0.8,0"} }}
+        }}
         LayerElementUV: 0 {{
             MappingInformationType: "ByPolygonVertex"
             ReferenceInformationType: "Direct"
@@ -181,8 +201,10 @@ Objects: {{
         FileName: "{texture}"
         RelativeFilename: "{texture}"
     }}
+    {skin if joint else ""}
 }}
 Connections: {{
+    {links if joint else ""}
     C: "OO",2,0
     C: "OO",1,2
     C: "OO",3,2

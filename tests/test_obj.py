@@ -129,6 +129,19 @@ def test_smoothing_groups(load):
         assert_allclose(ridge(*groups), [0.5**0.5, -(0.5**0.5)], atol=1e-6)
 
 
+@pytest.mark.parametrize(("shape", "worst"), [(ts.shapes.sphere, 0.01), (ts.shapes.cube, 1e-6)])
+def test_generated_normals_do_not_show_where_parts_meet(load, shape, worst):
+    mesh = shape()
+    points = "".join(f"v {x} {y} {z}\n" for x, y, z in mesh.vertices)
+    faces = [f"f {a} {b} {c}\n" for a, b, c in mesh.faces + 1]
+    split = "".join(f"g part{i * 6 // len(faces)}\n{face}" for i, face in enumerate(faces))
+    whole, parts = (
+        ts.rasterize(load(points + text), size=200, camera=ts.Orbit(30, 20)).normal
+        for text in ("".join(faces), split)
+    )
+    assert abs(whole - parts).max() < worst
+
+
 @pytest.mark.parametrize("color", ["1 0.502 0", "255 128 0"])
 def test_vertex_colours(load, color):
     scene = load(POINTS.replace(" 0\n", f" 0 {color}\n") + "f 1 2 3 4")
@@ -195,6 +208,8 @@ def test_each_missing_file_is_named_once(load):
         scene = load(CARD, "Kd 0 0 1\nmap_Kd gone.png\nKe 1\nmap_Ke gone.png")
     assert len(caught) == 1
     assert quarters(scene) == [BLUE] * 4
+    with pytest.warns(UserWarning, match="'Paper' is in no material file"):
+        load(CARD.replace("Ink #2", "Paper"))
 
 
 def test_several_material_files(load, tmp_path):

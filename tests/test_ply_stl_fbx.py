@@ -175,3 +175,18 @@ def test_fbx_colour_and_transparency(tmp_path, factor, alpha):
     scene = ts.load(write_fbx(tmp_path / "a.fbx", texture="", extra=extra))
     assert_allclose(scene.parts[0].paint.color, (0.5, 0.25, 0), atol=1e-6)
     assert shot(scene)[16, 16, 3] == alpha
+
+
+@pytest.mark.parametrize(
+    ("joint", "width", "normal"),
+    [
+        (None, 1, (3, 0, 4)),
+        ("1,1,1", 1, (3, 0, 4)),
+        ("3,1,1", 3, (1, 0, 4)),
+        ("-1,1,1", 1, (-3, 0, 4)),
+    ],
+)
+def test_a_skinned_fbx_keeps_its_authored_normals(tmp_path, joint, width, normal):
+    scene = ts.load(write_fbx(tmp_path / "a.fbx", texture="", joint=joint))
+    assert_allclose(areas(scene), [2 * width] * 2)
+    assert_allclose(ts.rasterize(scene, size=16).normal[8, 8], ts.normalize(normal), atol=1e-6)

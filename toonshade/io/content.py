@@ -74,11 +74,11 @@ _grey = lru_cache(64)(Color)
 
 def toon_params(smoothness: float = 0.0) -> dict[str, Any]:
     """Toon's parameters for an ordinary material. Under the default light its lit side has the
-    paint's own colours, and a smoother surface has a smaller and brighter highlight."""
+    paint's own colours, and only a surface of well over middling smoothness shines."""
     gloss = min(max(smoothness, 0.0), 1.0)
     return {
         "color": _UNDER_THE_LIGHT,
-        "specular_color": _grey(1.2 * (gloss - 0.25)) if gloss > 0.25 else BLACK,
+        "specular_color": _grey(2 * gloss - 1.1) if gloss > 0.55 else BLACK,
         "glossiness": 8 + 24 * gloss,
         "rim_color": _RIM,
         "rim_amount": 0.75,

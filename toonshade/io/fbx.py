@@ -13,6 +13,7 @@ import numpy as np
 from toonshade.io.colors import linear_color
 from toonshade.io.content import (
     MAX_PARTS,
+    Array,
     Content,
     Finish,
     Map,
@@ -26,6 +27,7 @@ from toonshade.io.content import (
     top_down_transform,
 )
 from toonshade.io.polygons import Indexed, to_shapes
+from toonshade.io.skinning import handedness, moved_normals
 from toonshade.io.source import Source, about
 from toonshade.scene.transforms import IDENTITY
 from toonshade.values.file_errors import library_for
@@ -65,23 +67,47 @@ def read(source: Source) -> Content:
     return Content(pieces)
 
 
+def _skin_columns(skin: tuple[Any, list[Any]], count: int) -> Array:
+    """Each vertex's blend of its joints' matrices, at any scale and without the translation."""
+    blend, total = np.zeros((count, 3, 3)), np.zeros(count)
+    for listed, shares, matrix in skin[1]:
+        rows, weights = np.frombuffer(listed, np.uint32), np.frombuffer(shares)
+        rows, weights = rows[rows < count], weights[rows < count]
+        blend[rows] += weights[:, None, None] * np.array(matrix[:3])
+        total[rows] += weights
+    blend[total <= 0] = skin[0][:3]
+    return blend.transpose(1, 2, 0)
+
+
+def _distinct(values: Array, rows: Array) -> tuple[Array, Array]:
+    """Files give each corner its own copy of a value, which would make each a vertex."""
+    values = np.ascontiguousarray(values, np.float32)
+    whole_rows = values.view(f"V{values.strides[0]}")[:, 0]
+    _, firsts, same = np.unique(whole_rows, return_index=True, return_inverse=True)
+    return values[firsts], same[rows]
+
+
 def _shapes(mesh: dict[str, Any]) -> dict[int, Shape]:
     starts, sizes = np.frombuffer(mesh["faces"], np.uint32).reshape(-1, 2).astype(np.intp).T
     corners = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-    attributes = {}
+    attributes, skin = {}, None
     for name, (data, indices) in mesh["attributes"].items():
         values = np.frombuffer(data).reshape(-1, _WIDTHS[name])
         rows = np.frombuffer(indices, np.int32)[corners].astype(np.intp)
-        if name != "vertices":
-            # Files give each corner its own copy of a value, which would make each a vertex.
-            values = np.vstack([values, np.zeros(_WIDTHS[name])]).astype(np.float32)
-            whole_rows = values.view(f"V{values.strides[0]}")[:, 0]
-            _, firsts, same = np.unique(whole_rows, return_index=True, return_inverse=True)
-            values, rows = values[firsts], same[rows]
-            values = top_down(values) if "uv" in name else values
+        if name == "vertices":
+            skin = _skin_columns(mesh["skin"], len(values))[..., rows] if mesh["skin"] else None
+        else:
+            values = np.vstack([values, np.zeros(_WIDTHS[name])])  # for the index -1, or none
+            if name == "normals" and skin is not None:
+                values, rows = moved_normals(skin, values[rows]), np.arange(len(rows))
+            values, rows = _distinct(top_down(values) if "uv" in name else values, rows)
         attributes[name] = Indexed(srgb_colors(values) if name == "colors" else values, rows)
     slots = np.frombuffer(mesh["materials"], np.uint32)
-    return to_shapes(sizes, attributes, slots if len(slots) else None)
+    shapes = to_shapes(sizes, attributes, slots if len(slots) else None)
+    if skin is not None and handedness(skin).mean() < 0:
+        for shape in shapes.values():
+            shape.faces = shape.faces[:, ::-1]
+    return shapes
 
 
 class _Materials:

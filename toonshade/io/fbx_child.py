@@ -34,10 +34,21 @@ def raw_indices(items: Any) -> bytes:
     return array("I", items).tobytes()
 
 
-def describe_mesh(mesh: Any) -> dict[str, Any]:
+def describe_skin(mesh: Any, node: Any) -> tuple[Any, list[Any]] | None:
+    """The matrix of vertices without weights, and each joint's vertices, weights and matrix."""
+    skins = keep(list(mesh.skin_deformers))
+    if not skins:
+        return None
+    return floats(node.geometry_to_world), [
+        (raw_indices(joint.vertices), raw(joint.weights), floats(joint.geometry_to_world))
+        for joint in keep(list(skins[0].clusters))
+    ]
+
+
+def describe_mesh(mesh: Any, node: Any) -> dict[str, Any]:
     given = {
         "vertices": mesh.skinned_position,
-        "normals": mesh.skinned_normal if mesh.vertex_normal.exists else mesh.vertex_normal,
+        "normals": mesh.vertex_normal,  # as authored: ufbx makes its skinned normals anew
         "colors": mesh.vertex_color,
         **dict(zip(("uv", "uv2"), [one.vertex_uv for one in mesh.uv_sets], strict=False)),
     }
@@ -45,6 +56,7 @@ def describe_mesh(mesh: Any) -> dict[str, Any]:
         "attributes": {
             k: (raw(x.values), raw_indices(x.indices)) for k, x in given.items() if x.exists
         },
+        "skin": describe_skin(mesh, node),
         "faces": raw(mesh.faces),
         "materials": raw_indices(mesh.face_material),
         "uv_sets": [one.name for one in mesh.uv_sets],
@@ -104,7 +116,7 @@ def describe_scene(data: bytes) -> dict[str, Any]:
         if not mesh or not node.visible or not mesh.num_triangles:
             continue
         if mesh.typed_id not in found["meshes"]:
-            found["meshes"][mesh.typed_id] = describe_mesh(mesh)
+            found["meshes"][mesh.typed_id] = describe_mesh(mesh, node)
         materials = keep(list(node.materials))
         for one in materials:
             if one.typed_id not in found["materials"]:

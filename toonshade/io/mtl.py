@@ -49,7 +49,9 @@ class Library:
         self._entries: dict[str, _Entry] = {}
         self._finishes: dict[str, Finish] = {}
         paths = [path for reference in dict.fromkeys(references) for path in self._find(reference)]
-        for path in dict.fromkeys(paths or filter(None, [source.find(f"{source.path.stem}.mtl")])):
+        paths = paths or list(filter(None, [source.find(f"{source.path.stem}.mtl")]))
+        self._whole &= bool(paths)  # then a material that is not found deserves its own warning
+        for path in dict.fromkeys(paths):
             data = source.read(path)
             with about(path.name):
                 self._parse(plain_text(data), path)
@@ -86,7 +88,7 @@ class Library:
             if entry:
                 with about(f"{entry.file.name}, material {name!r}"):
                     self._fill(finish, entry)
-            elif name and self._entries and self._whole and name.lower() not in ("(null)", "none"):
+            elif name and self._whole and name.lower() not in ("(null)", "none"):
                 self._source.note(f"the material {name!r} is in no material file")
         return self._finishes[name]
 

@@ -55,13 +55,14 @@ class _Element(NamedTuple):
         return None
 
     def colors(self) -> Array | None:
+        """None too for the plain white that MeshLab gives to what has no colour."""
         for names in _RGB:
             if (rgb := self.columns(names)) is not None:
                 kind = self.properties[names.split()[0]].kind
-                if kind == "B" and rgb.dtype == np.uint8:
-                    return rgb
-                fractions = kind in "fd" and not rgb.max(initial=0) > 2
-                return srgb_colors(rgb / (1 if fractions else 65535 if kind == "H" else 255))
+                if rgb.dtype != np.uint8:
+                    fractions = kind in "fd" and not rgb.max(initial=0) > 2
+                    rgb = srgb_colors(rgb / (1 if fractions else 65535 if kind == "H" else 255))
+                return rgb if rgb.min() < np.iinfo(rgb.dtype).max else None
         return None
 
 

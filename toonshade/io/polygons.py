@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
+from toonshade.scene.transforms import sin_cos
 
 MAX_CORNERS = 50_000
 """Of one polygon. The time to cut up a concave one grows with their square."""
@@ -29,6 +30,11 @@ def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
 
 def _cross(a: Array, b: Array) -> Array:
     return np.array([a[j] * b[k] - a[k] * b[j] for j, k in ((1, 2), (2, 0), (0, 1))])
+
+
+def _unit(vectors: Array) -> Array:
+    lengths = np.sqrt((vectors * vectors).sum(axis=0))
+    return np.where(lengths > 0, vectors / lengths, 0)
 
 
 def _cut(points: Array) -> Array:
@@ -107,19 +113,42 @@ def weld(first: Array, *others: Array) -> tuple[Array, Array]:
     return np.concatenate([examples, extra]), vertices
 
 
+def _places(points: Array) -> Array:
+    """A number for each point, the same for equal ones."""
+    rows = np.ascontiguousarray(points + 0.0, float).view("V24")[:, 0]
+    return np.unique(rows, return_inverse=True)[1]
+
+
+def _border_normals(shape: Shape, groups: Array) -> Array:
+    """Normals for the vertices where groups of faces meet smoothly, and zero for the rest. Each
+    group's mesh generates its own, and would otherwise have a crease along its border."""
+    points = shape.arrays["vertices"]
+    place = _places(points)
+    corners, count = place[shape.faces], place.max() + 1
+    some_group, border = np.zeros(count, groups.dtype), np.zeros(count, bool)
+    some_group[corners] = groups[:, None]
+    border[corners[some_group[corners] != groups[:, None]]] = True
+    near = np.flatnonzero(border[corners].any(axis=1))
+    a, b, c = points[shape.faces[near]].astype(float).transpose(1, 2, 0)
+    facing, corners = _unit(_cross(b - a, c - a)).repeat(3, axis=1), corners[near].ravel()
+    normals = _unit(np.array([np.bincount(corners, part, count) for part in facing]))
+    sharp = (normals[:, corners] * facing).sum(axis=0) < sin_cos(shape.crease / 2)[1]
+    border[corners[sharp & facing.any(axis=0)]] = False
+    return np.array((normals * border).T[place], np.float32)
+
+
 def smoothed(sizes: Array, positions: Indexed, groups: Array) -> Indexed:
     """Normals that are shared by position within each smoothing group. Group 0 is flat."""
     triangles, polygons = triangulate(sizes, positions)
     a, b, c = positions.values[positions.indices[triangles]].transpose(1, 2, 0)
     areas = [np.bincount(polygons, area, len(sizes)) for area in _cross(b - a, c - a)]
     polygon = np.repeat(np.arange(len(sizes)), sizes)
-    rows = np.ascontiguousarray(positions.values + 0.0).view(f"V{3 * positions.values.itemsize}")
-    place = np.unique(rows[:, 0], return_inverse=True)[1][positions.indices]
+    place = _places(positions.values)[positions.indices]
     examples, indices = weld(
         place, np.where(groups[polygon], groups[polygon], groups.max() + 1 + polygon)
     )
     sums = np.array([np.bincount(indices, area[polygon], len(examples)) for area in areas])
-    return Indexed(np.nan_to_num(sums / np.sqrt((sums * sums).sum(axis=0))).T, indices)
+    return Indexed(_unit(sums).T, indices)
 
 
 def to_shapes(
@@ -144,4 +173,6 @@ def to_shapes(
     if groups is None or groups.min() == groups.max():
         return {0 if groups is None else int(groups[0]): Shape(faces, arrays).compacted()}
     check_total(len(np.unique(groups)), "parts", MAX_PARTS)
+    if "normals" not in arrays:
+        arrays["normals"] = _border_normals(Shape(faces, arrays), groups)
     return {key: Shape(faces[rows], arrays).compacted() for key, rows in _groups(groups)}

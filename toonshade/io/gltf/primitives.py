@@ -10,6 +10,7 @@ from toonshade.core.errors import brief
 from toonshade.io.content import Array, Shape, srgb_colors
 from toonshade.io.gltf.compression import DRACO, decode_draco
 from toonshade.io.gltf.document import Document, Json, as_floats, extension, size
+from toonshade.io.skinning import handedness, moved_normals, times
 from toonshade.terms.color import linear_to_srgb
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
@@ -62,6 +63,8 @@ def _columns(document: Document, primitive: Json, names: dict[str, str]) -> Shap
         else:
             continue
         arrays[ours] = values
+        if name.startswith("JOINTS"):  # a primitive may list any number of these
+            document.unpack(values.nbytes)
         if len(values) != (count := len(arrays["vertices"])):
             raise ValueError(f"{name} has {len(values):,} elements, but POSITION has {count:,}")
     if faces is None:
@@ -112,12 +115,13 @@ def _morph(document: Document, arrays: dict[str, Array], target: Json, weight: f
             offsets = document.floats(target[name], f"a morph target's {name}", 3)
             if len(offsets) != len(arrays[ours]):
                 raise ValueError(f"a morph target's {name} has not one element for each vertex")
+            document.unpack(offsets.nbytes)
             arrays[ours] = np.array(arrays[ours])
             arrays[ours][:, :3] += offsets * np.float32(weight)
 
 
 def _blended(arrays: dict[str, Array], joints: Array) -> Any:
-    """Each vertex's matrix as [row][column][vertex]. Takes the joints and weights from `arrays`."""
+    """Each vertex's matrix as [column][row][vertex]. Takes the joints and weights from `arrays`."""
     table, count = joints[:, :3].reshape(-1, 12), len(arrays["vertices"])
     matrices, total = np.zeros((count, 12)), np.zeros(count)
     for name in sorted(name for name in arrays if name.startswith(("JOINTS_", "WEIGHTS_"))):
@@ -133,25 +137,17 @@ def _blended(arrays: dict[str, Array], joints: Array) -> Any:
                 matrices += table.take(joint, axis=0) * weight[:, None]
                 total += weight
     matrices[total == 0], total[total == 0] = table[0], 1
-    return (matrices.T / total).reshape(3, 4, count)
+    return (matrices.T / total).reshape(3, 4, count).swapaxes(0, 1)
 
 
 def _skin(shape: Shape, joints: Array) -> None:
     arrays = shape.arrays
-    matrix = _blended(arrays, joints)
-    x, y, z, move = matrix.swapaxes(0, 1)
-
-    def times(columns: Any, name: str) -> Any:
-        return sum(column * arrays[name][:, k] for k, column in enumerate(columns))
-
-    arrays["vertices"] = (times((x, y, z), "vertices") + move).T
-    cofactors = [np.cross(a, b, axis=0) for a, b in ((y, z), (z, x), (x, y))]
-    sign = np.sign(sum(x * cofactors[0]))
+    columns = _blended(arrays, joints)
+    sign = handedness(columns)
+    arrays["vertices"] = times(columns, arrays["vertices"]) + columns[3].T
     if "normals" in arrays:
-        normals = times(cofactors, "normals")
-        arrays["normals"] = (normals * sign / np.sqrt(sum(normals * normals))).T
+        arrays["normals"] = moved_normals(columns, arrays["normals"])
     if "tangents" in arrays:
-        handedness = arrays["tangents"][:, 3] * sign
-        arrays["tangents"] = np.vstack([times((x, y, z), "tangents"), handedness]).T
-    mirrored = sign[shape.faces[:, :1]] < 0
-    shape.faces = np.where(mirrored, shape.faces[:, ::-1], shape.faces)
+        tangents = arrays["tangents"]
+        arrays["tangents"] = np.column_stack([times(columns, tangents), tangents[:, 3] * sign])
+    shape.faces = np.where(sign[shape.faces[:, :1]] < 0, shape.faces[:, ::-1], shape.faces)
