@@ -98,7 +98,7 @@ class Lab:
         self.page.evaluate(
             "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})", name
         )
-        self.page.locator(f"body[data-jp-theme-name='{name}']").wait_for()
+        self.page.locator(f"body[data-jp-theme-name='{name}']").wait_for(state="attached")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 

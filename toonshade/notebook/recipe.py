@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import inspect
+import linecache
 from collections.abc import Mapping
 from types import FrameType
 from typing import Any
@@ -10,16 +12,14 @@ from typing import Any
 import numpy as np
 
 from toonshade.core.color import Color
-from toonshade.core.optional import require
 from toonshade.materials.look import Material
 from toonshade.materials.spelling import spell, spell_params
-from toonshade.values.texture import Texture
 
 
 def written_arguments(frame: FrameType, positional: tuple[str, ...]) -> dict[str, str]:
     """The text of each argument in the call that `frame` is making, where its source is known."""
-    call = require("executing", "notebook", "ts.tweak").Source.executing(frame).node
-    if not isinstance(call, ast.Call) or any(isinstance(x, ast.Starred) for x in call.args):
+    call = _call_at(frame)
+    if call is None or any(isinstance(x, ast.Starred) for x in call.args):
         return {}
     nodes = dict(zip(positional, call.args, strict=False))
     nodes.update({keyword.arg: keyword.value for keyword in call.keywords if keyword.arg})
@@ -30,12 +30,23 @@ def written_arguments(frame: FrameType, positional: tuple[str, ...]) -> dict[str
     }
 
 
+def _call_at(frame: FrameType) -> ast.Call | None:
+    place = inspect.getframeinfo(frame, 0).positions
+    try:
+        tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
+    except SyntaxError:  # the file has changed since it was run
+        return None
+    end = place and (place.end_lineno, place.end_col_offset)
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+    return next((call for call in calls if (call.end_lineno, call.end_col_offset) == end), None)
+
+
 class Recipe:
     """`written` is the user's text for what has no Python of its own, such as a model."""
 
     def __init__(self, start: Material, written: Mapping[str, str], on_buffers: bool) -> None:
         self._start, self._written, self._on_buffers = start, written, on_buffers
-        self._has_pixels = repr(Texture([[0.0]]))[:9] in repr(start)
+        self._has_pixels = "<Texture" in repr(start)
 
     def code(self, look: Material, parts: Any, options: Mapping[str, Any]) -> str:
         subject = self._written.get("subject", "subject")
