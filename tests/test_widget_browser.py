@@ -158,7 +158,7 @@ def test_everything_works_by_keyboard(lab):
     assert lab.value("repr(w.camera)") == "ts.Orbit(azimuth=10.0, elevation=5.0, zoom=1.25)"
     w.press(w.root.locator(".toon-stage"), "Tab", "ArrowRight", "ArrowRight")
     w.changed()
-    w.press(w["Light direction"], "Tab", "Tab", "ArrowRight", "PageUp")
+    w.press(w["Light direction"], "Tab", "Tab", "x", "d", "d", "ArrowRight", "PageUp")
     w.changed()
     assert w.param("amount") == 0.61
     w.press(w["invert"], "Space")
@@ -195,8 +195,9 @@ def test_stale_values_are_dropped_and_the_last_is_drawn_in_full(lab):
 
 def test_an_error_shows_as_text_and_the_widget_goes_on(lab):
     look = f"""
+named = ts.Texture(speckles(), name={MARKUP!r})
 @ts.material
-def fragile(s, gain=0.5, broken=False, word=ts.Choice({MARKUP!r}, "b"), map=ts.Texture(speckles(), name={MARKUP!r})):
+def fragile(s, gain=0.5, broken=False, word=ts.Choice({MARKUP!r}, "b"), map=named):
     if broken:
         raise RuntimeError({MARKUP!r})
     return ts.probe({MARKUP!r}, ts.ndotl(s.normal, s.light)) * gain
@@ -208,7 +209,7 @@ look = fragile()"""
     assert (w.settled() == w.pixels).all()
     assert w.root.get_by_role("alert").inner_text() == f"RuntimeError: {MARKUP}"
     assert (w["broken"].is_checked(), w.param("broken")) == (False, False)
-    assert w.root.text_content().count(MARKUP) == 5
+    assert w.root.text_content().count(MARKUP) == 6  # title, probe, choice, map, error, code
     assert w.root.locator("img").count() == 1
     w.press(w["gain"], "End")
     w.changed()

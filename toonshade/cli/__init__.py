@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from toonshade import __version__
-from toonshade.cli import info, render, turntable
+from toonshade.cli import export, info, render, turntable
 
-_COMMANDS = (render, turntable, info)
+_COMMANDS = (render, turntable, info, export)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
@@ -30,9 +31,20 @@ class Job:
         shots: Sequence[Mapping[str, Any]],
     ) -> None:
         self.subject, self.look, self.options, self.shots = subject, look, options, shots
+        self._pickled = b""
 
     def frame(self, index: int) -> Image:
         return draw(self.subject, self.look, **{**self.options, **self.shots[index]})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled once, however many batches carry it."""
+        if not self._pickled:
+            self._pickled = pickle.dumps((self.subject, self.look, self.options, self.shots))
+        return _unpickled, (self._pickled,)
+
+
+def _unpickled(data: bytes) -> Job:
+    return Job(*pickle.loads(data))
 
 
 def _draw_batch(job: Job, indices: range) -> list[tuple[int, Image]]:

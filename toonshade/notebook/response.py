@@ -1,4 +1,4 @@
-"""A look's colour and probes at one point, as the light or the viewer swings away from the normal."""
+"""A look's colour and probes at one point, as the light or the viewer leaves the normal."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ from toonshade.values.image import Image
 _SAMPLES = 181
 _MOST_PROBES = 6
 _SLOW = 0.025  # seconds; a render that takes longer is drafted without anti-aliasing
-_LIGHTING = ("light_color", "ambient", "color_space")
+_LIGHTING = ("light_color", "ambient")
 
 
 class State(NamedTuple):
@@ -116,7 +116,7 @@ class Session:
         """Floats as (line, graph, sample), and the strips' pixels as (graph, sample, RGBA)."""
         lighting = {name: self._options[name] for name in _LIGHTING if name in self._options}
         angles = directions(tuple(LAST_ANGLE), HELD_ANGLE, _SAMPLES)
-        color, probes = respond(look, **angles, **lighting)
+        color, probes = respond(look, self._color_space, **angles, **lighting)
         names = [name for name, values in probes.items() if values.shape[-1] == 1][:_MOST_PROBES]
         lines = np.concatenate([color, *[probes[name] for name in names]], axis=-1)
         return {

@@ -9,12 +9,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import toonshade as ts
 from toonshade.core.errors import brief, numbers_of, suggest
+from toonshade.materials.looks import Toon
 from toonshade.materials.surface import FIELDS, KEY_LIGHT
 from toonshade.scene.camera import Camera, Orbit, to_camera
 from toonshade.scene.mesh import Mesh
+from toonshade.scene.render import render
 from toonshade.scene.scene import Scene, Selection, to_scene
+from toonshade.scene.shapes import sphere
 from toonshade.scene.transforms import Vector, cross, sin_cos
 from toonshade.values.buffers import Buffers
 from toonshade.values.image import Image, picture_size
@@ -28,7 +30,7 @@ FRONT = Camera(TOWARD_VIEWER)
 
 @cache
 def _ball() -> Scene:
-    return ts.shapes.sphere().scene()
+    return sphere().scene()
 
 
 def to_subject(value: Any) -> Subject:
@@ -46,7 +48,7 @@ def option_names(subject: Subject) -> list[str]:
     """The keywords that draw() takes. The tools' pictures are all 8-bit, so not `dtype`."""
     if isinstance(subject, Buffers):
         return [*FIELDS, "light_position", "background", "color_space"]
-    taken = inspect.signature(ts.render).parameters.values()
+    taken = inspect.signature(render).parameters.values()
     return ["parts", *[p.name for p in taken if p.kind is p.KEYWORD_ONLY and p.name != "dtype"]]
 
 
@@ -63,12 +65,12 @@ def draw(subject: Subject, look: Any, parts: Selection = None, **options: Any) -
     """The subject with a look on some parts. Buffers keep their own size and camera."""
     if isinstance(subject, Scene):
         if parts is None or look is None:
-            return ts.render(subject, look, **options)
-        return ts.render(subject.with_material(look, parts), **options)
+            return render(subject, look, **options)
+        return render(subject.with_material(look, parts), **options)
     if parts is not None or options.pop("camera", None) is not None:
         raise ValueError(f"{brief(subject)} is one picture, with no parts and no camera to move")
     options.pop("size", None)
-    return subject.shade(ts.Toon() if look is None else look, **options)
+    return subject.shade(Toon() if look is None else look, **options)
 
 
 def placed_camera(subject: Subject, camera: Any, size: Any) -> Camera:

@@ -4,14 +4,15 @@
 function numberBox(label, send, attributes = {}) {
   let shown;
   const onchange = () => {
-    if (Number.isFinite(node.valueAsNumber)) send((shown = node.valueAsNumber));
-    else node.value = shown;
+    if (!Number.isFinite(node.valueAsNumber)) node.value = shown;
+    else if (node.valueAsNumber !== shown) send((shown = node.valueAsNumber));
   };
   const node = element("input.number", {
     type: "number",
     step: "any",
     "aria-label": label,
     onchange,
+    onkeydown: ({ key }) => key === "Enter" && onchange(),
     ...attributes,
   });
   // A value that has not changed is left alone, in case another is being typed over it.

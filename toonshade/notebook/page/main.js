@@ -59,9 +59,19 @@ function codeBox() {
   return { node: element("div.code", {}, text, copy), show };
 }
 
+/** JupyterLab takes plain keys as shortcuts, unless the focused element itself has this attribute.
+ * Saving, running a cell and the like still reach it. */
+function keepKeys(root, signal) {
+  const decide = ({ target, key, ctrlKey, metaKey, shiftKey }) => {
+    const passes = ctrlKey || metaKey || (shiftKey && key === "Enter");
+    const typing = target.type === "number" && "acvxyz".includes(key);
+    if (root.contains(target)) target.toggleAttribute("data-lm-suppress-shortcuts", typing || !passes);
+  };
+  window.addEventListener("keydown", decide, { capture: true, signal });
+}
+
 function render({ model, el }) {
-  // The attribute keeps JupyterLab from taking keys as its own shortcuts.
-  const root = element("div.tweak", { "data-lm-suppress-shortcuts": true });
+  const root = element("div.tweak");
   const link = new Link(model, (waiting) => (root.ariaBusy = waiting));
   const [picture, parameters, code] = [stage(link), parameterList(link), codeBox()];
   const graphs = responseGraphs(model.get("_frame").response.graphs);
@@ -85,7 +95,9 @@ function render({ model, el }) {
   };
   model.on("change:_frame", show);
   show();
-  return () => model.off("change:_frame", show);
+  const life = new AbortController();
+  keepKeys(root, life.signal);
+  return () => (life.abort(), model.off("change:_frame", show));
 }
 
 export default { render };
