@@ -18,6 +18,7 @@ QUAD = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], np.float32)
 QUAD_UV = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], np.float32)
 QUAD_FACES = np.array([(0, 1, 2), (0, 2, 3)], np.uint16)
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
+UPRIGHT = [RED, GREEN, BLUE, WHITE]
 CORNERS = np.array([[RED, GREEN], [BLUE, WHITE]], np.uint8).repeat(8, 0).repeat(8, 1)
 
 

@@ -15,6 +15,7 @@ from model_fixtures import (
     QUAD_FACES,
     QUAD_UV,
     RED,
+    UPRIGHT,
     WHITE,
     Gltf,
     areas,
@@ -29,7 +30,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import toonshade as ts
 
-UPRIGHT = [RED, GREEN, BLUE, WHITE]
 HALF_ROOT = math.sqrt(0.5)
 
 

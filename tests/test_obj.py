@@ -7,6 +7,7 @@ from model_fixtures import (
     CORNERS,
     GREEN,
     RED,
+    UPRIGHT,
     WHITE,
     areas,
     dome_map,
@@ -20,7 +21,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import toonshade as ts
 
-UPRIGHT = [RED, GREEN, BLUE, WHITE]
 POINTS = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
 QUAD = POINTS + "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\n"
 CARD = f"mtllib card.mtl\n{QUAD}usemtl Ink #2\nf 1/1/1 2/2/1 3/3/1 4/4/1\n"

@@ -7,11 +7,10 @@ import pytest
 from model_fixtures import (
     BLUE,
     CORNERS,
-    GREEN,
     QUAD,
     QUAD_FACES,
     RED,
-    WHITE,
+    UPRIGHT,
     areas,
     encoded,
     quarters,
@@ -23,7 +22,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import toonshade as ts
 
-UPRIGHT = [RED, GREEN, BLUE, WHITE]
 ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
 XYZ = "element vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
 SAVES = [

@@ -108,7 +108,11 @@ class Image:
 
     @property
     def __array_interface__(self) -> dict[str, Any]:
-        return self._pixels.__array_interface__
+        # Without strides, Pillow would ask for a buffer and not call tobytes.
+        return {**self._pixels.__array_interface__, "strides": self._pixels.strides}
+
+    def tobytes(self) -> bytes:
+        return self._pixels.tobytes()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self._pixels, dtype, copy=copy)
