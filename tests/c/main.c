@@ -10,6 +10,7 @@ int main(void) {
     check_ops();
     check_formulas();
     check_arrays();
+    check_raster();
     check_pool();
     if (failure_count()) fprintf(stderr, "%d checks failed\n", failure_count());
     return failure_count() != 0;

@@ -57,5 +57,6 @@ void check_ops(void);
 void check_formulas(void);
 void check_arrays(void);
 void check_pool(void);
+void check_raster(void);
 
 #endif
