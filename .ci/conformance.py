@@ -7,6 +7,7 @@ The first target is the reference. With no names, all are run.
 
 import difflib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -58,6 +59,7 @@ def command_of(target: Target) -> list[str]:
 
 def build(name: str) -> Path:
     target, folder = TARGETS[name], BUILD / name
+    shutil.rmtree(folder, ignore_errors=True)
     core = [path for path in Path("csrc").glob("*/*.c") if path.parent.name != "python"]
     sources = [*core, *Path("tests/c").glob("*.c")]
     objects = compile_all(command_of(target), sources, target.machine, folder)
