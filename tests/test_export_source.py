@@ -172,6 +172,7 @@ def test_alpha_layers_outline_and_moved_paint(language):
 
 AWKWARD = ["float", "half3", "texture", "sample", "mix", "lerp", "gl_x", "a__b", "a_b", "t1", "PI"]
 AWKWARD += ["größe", "色", "Surface", "toonshade", "ts_pow", "main", "_", "_1", "vec3", "texel"]
+AWKWARD += ["lessThan", "refract", "ENDCG"]
 
 
 def awkward_look():

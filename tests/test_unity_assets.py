@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from model_fixtures import write_hero_vrm
 from test_export_source import PIXELS
 from unity_player import Material, read_yaml
 
@@ -86,6 +87,29 @@ def test_what_unity_and_git_rewrite_is_still_ours(tmp_path):
     assert ts.load_material(tmp_path / "Toon.mat") == ts.Toon("red")
 
 
+def test_paint_and_import_settings_from_unity_survive_another_export(tmp_path):
+    def change(name, old, new):
+        text = (tmp_path / name).read_text()
+        assert old in text
+        (tmp_path / name).write_text(text.replace(old, new))
+
+    ts.export.unity(ts.RampToon, tmp_path)
+    change("RampToon.mat", "m_Texture: {fileID: 0}", "m_Texture: {fileID: 86, guid: abc, type: 2}")
+    change("RampToon.mat", "_BaseColor: {r: 1,", "_BaseColor: {r: 0.25,")
+    change("RampToon_Ramp.png.meta", "isReadable: 0", "isReadable: 1")
+    look = ts.RampToon([(0, "red"), (1, "blue")])
+    for _ in range(2):
+        material = Material(ts.export.unity(look, tmp_path)[-1])
+    assert material.saved("m_TexEnvs")["_MainTex"]["m_Texture"] == {
+        "fileID": 86,
+        "guid": "abc",
+        "type": 2,
+    }
+    assert material.saved("m_Colors")["_BaseColor"]["r"] == 0.25
+    assert "isReadable: 1" in (tmp_path / "RampToon_Ramp.png.meta").read_text()
+    assert ts.load_material(tmp_path / "RampToon.mat") == look
+
+
 def test_a_link_is_not_followed(tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "Toon.mat").symlink_to(tmp_path / "elsewhere")
@@ -134,6 +158,13 @@ def test_a_new_look_keeps_a_parts_cutout(tmp_path):
         0,
         2450,
     )
+
+
+def test_a_vrm(tmp_path):
+    write_hero_vrm(tmp_path / "hero.vrm")
+    scene = ts.load(tmp_path / "hero.vrm")
+    mats = [x for x in ts.export.unity(scene, tmp_path / "Hero") if x.suffix == ".mat"]
+    assert [ts.load_material(path) for path in mats] == [part.material for part in scene.parts]
 
 
 def test_a_real_vrm(shared, tmp_path):

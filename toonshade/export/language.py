@@ -15,6 +15,8 @@ import numpy as np
 
 from toonshade.core.graph import Value, apply, node, vector
 
+_LINE, _GAP = 100, re.compile(r"(?<=,) | (?=[-+?:] |([*/] ))")
+
 INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 
 COMPARISONS = {
@@ -137,6 +139,19 @@ def helpers() -> dict[str, str]:
 
 def indented(lines: Iterable[str]) -> list[str]:
     return [f"    {line}" if line else "" for line in lines]
+
+
+def wrapped(line: str) -> list[str]:
+    """A long line, broken after commas or before operators, in as few parentheses as can be."""
+    lines, indent = [], " " * (len(line) - len(line.lstrip()) + 4)
+    while len(line) > _LINE and (gaps := list(_GAP.finditer(line, _LINE // 3, _LINE))):
+        ranks = [
+            (line.count(")", 0, x.end()) - line.count("(", 0, x.end()), not x[1]) for x in gaps
+        ]
+        end = max(zip(ranks, (gap.end() for gap in gaps), strict=True))[1]
+        lines.append(line[: end - 1])
+        line = indent + line[end:]
+    return [*lines, line]
 
 
 def braced(head: str, body: Iterable[str], end: str = "") -> list[str]:

@@ -6,22 +6,25 @@ from collections.abc import Callable, Iterable
 
 # The keywords of GLSL, HLSL and Unity's Cg, and the built-in functions that a variable would hide.
 _RESERVED_WORDS = """
-    abs acos active all any asfloat asin asm asm_fragment atan atan2 atomic_uint attribute auto
-    break buffer case cast catch cbuffer ceil centroid char clamp class clip coherent column_major
-    common compile compile_fragment const const_cast continue cos cross ddx ddy decl default defined
-    degrees delete discard distance do dot dynamic_cast else enum exp exp2 explicit export extern
-    external false filter flat floor fmod for frac fract friend fwidth fxgroup globallycoherent goto
-    groupshared highp if in inline inout input interface invariant inverse layout length lerp line
-    lineadj linear log log2 long lowp main matrix max mediump min mix mod mul mutable namespace new
-    nointerpolation noperspective normalize operator out output packed packoffset partition pass
-    patch pixelfragment pixelshader point pow precise precision private protected public radians
-    readonly reflect register reinterpret_cast resource restrict return round roundEven row_major
-    rsqrt s sample sampler_state saturate select shared short sign signed sin sizeof smooth
-    smoothstep snorm sqrt stateblock stateblock_state static static_cast step string struct
-    subroutine superp switch tan tbuffer technique technique10 technique11 template texture
-    textureGrad textureLod this throw toonshade transpose triangle triangleadj true try typedef
-    typename uintBitsToFloat uniform union unorm unsigned using varying vector vertexfragment
-    vertexshader virtual void volatile while writeonly
+    abs acos acosh active all any asfloat asin asinh asint asm asm_fragment asuint atan atan2 atanh
+    atomic_uint attribute auto break buffer case cast catch cbuffer ceil centroid char clamp class
+    clip coherent column_major common compile compile_fragment const const_cast continue cos cosh
+    cross ddx ddy decl default defined degrees delete determinant dFdx dFdy discard distance do dot
+    dynamic_cast else enum equal exp exp2 explicit export extern external faceforward false filter
+    flat floor fma fmod for frac fract frexp friend fwidth fxgroup globallycoherent goto greaterThan
+    greaterThanEqual groupshared highp if in inline inout input interface invariant inverse
+    inversesqrt isinf isnan layout ldexp length lerp lessThan lessThanEqual line lineadj linear log
+    log10 log2 long lowp mad main matrix matrixCompMult max mediump min mix mod modf mul mutable
+    namespace new nointerpolation noperspective normalize not notEqual operator out outerProduct
+    output packed packoffset partition pass patch pixelfragment pixelshader point pow precise
+    precision private protected public radians rcp readonly reflect refract register
+    reinterpret_cast resource restrict return round roundEven row_major rsqrt s sample sampler_state
+    saturate select shared short sign signed sin sincos sinh sizeof smooth smoothstep snorm sqrt
+    stateblock stateblock_state static static_cast step string struct subroutine superp switch tan
+    tanh tbuffer technique technique10 technique11 template texelFetch texture textureGrad
+    textureLod textureOffset textureProj textureSize this throw toonshade transpose triangle
+    triangleadj true trunc try typedef typename uintBitsToFloat uniform union unorm unsigned using
+    varying vector vertexfragment vertexshader virtual void volatile while writeonly
 """
 _RESERVED = re.compile(
     "|".join(

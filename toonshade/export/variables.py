@@ -67,7 +67,8 @@ def _variables(formula: Callable[[], object]) -> dict[Value, str]:
     return found
 
 
-def _with_names(roots: Sequence[Value], formula: Callable[[], object]) -> list[Value]:
+def with_names(roots: Sequence[Value], formula: Callable[[], object]) -> list[Value]:
+    """`roots`, which `formula` builds, with a probe for each of its variables."""
     variables, originals = _variables(formula), walk(roots)
     for value in originals:
         if value.op == "probe":
@@ -83,7 +84,7 @@ def named_traces(material: Material, gamma: bool, outline: bool = False) -> list
         assert isinstance(layer.kind, Definition)
         formula = partial(trace_look, layer.kind.function, layer.params, gamma, outline)
         moved = [] if trace.paint_uv is None else [trace.paint_uv]
-        rgb, alpha, *moved = _with_names([trace.color, trace.alpha, *moved], formula)
+        rgb, alpha, *moved = with_names([trace.color, trace.alpha, *moved], formula)
         traces.append(Trace(rgb, alpha, trace.probes, *moved))
     return traces
 
@@ -101,4 +102,4 @@ def named_body(function: Function, gamma: bool) -> tuple[Value, str]:
         with tracing(gamma):
             term.function(*function.inputs, **space)
 
-    return _with_names([function.result], formula)[0], (term.function.__doc__ or "").split("\n")[0]
+    return with_names([function.result], formula)[0], (term.function.__doc__ or "").split("\n")[0]

@@ -18,13 +18,14 @@ from toonshade.export.language import (
     braced,
     helpers,
     lower,
+    wrapped,
 )
 from toonshade.export.names import Names, identifier
 from toonshade.export.variables import Variable, name_of, named_body
 from toonshade.scene.footprints import with_footprints
 
 _CHOICE, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _UNARY, _ATOM = range(8)  # how tightly each binds
-_LONGEST_INLINE = 64
+_LONGEST_INLINE = 70
 
 
 class Code(NamedTuple):
@@ -82,7 +83,7 @@ class Module(ABC):
         body = _Body(self, {name: name for name in arguments})
         results = body.write(roots)
         lines = braced(signature, [*opening, *body.lines, *ending(*results)])
-        self.define(signature, _commented(comment, lines), depth=1000)
+        self.define(signature, _laid_out(comment, lines), depth=1000)
 
     def helper(self, name: str, widths: Sequence[int] = ()) -> str:
         """Defines a helper and, for componentwise arguments of `widths`, its overload."""
@@ -109,7 +110,7 @@ class Module(ABC):
             body = _Body(self, arguments)
             (text,) = body.write([result])
             lines = braced(signature, [*body.lines, f"return {text};"])
-            self.define(signature, _commented(comment, lines), _depth(function))
+            self.define(signature, _laid_out(comment, lines), _depth(function))
         return name
 
 
@@ -124,8 +125,9 @@ def is_mipmapped(sample: Value) -> bool:
     return len(with_footprints(inline([sample]))[0].args) > 1
 
 
-def _commented(comment: str, lines: list[str]) -> list[str]:
-    return [f"// {comment}", *lines] if comment else lines
+def _laid_out(comment: str, lines: list[str]) -> list[str]:
+    code = [part for line in lines for part in wrapped(line)]
+    return [f"// {comment}", *code] if comment else code
 
 
 def _depth(function: Function) -> int:
@@ -222,7 +224,8 @@ class _Body:
         (source,) = value.args
         if source.width == 1:
             return self._spread(source, value.width)
-        letters = "rgba" if source.width == 4 else "xyzw"
+        bare = source.args[0] if source.op == "probe" else source
+        letters = "rgba" if bare.width == 4 and bare.op in ("sample", "input") else "xyzw"
         picked = "".join(letters[index] for index in value.attr)
         return Code(f"{self._code[source].at_least(_ATOM)}.{picked}")
 

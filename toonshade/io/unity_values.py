@@ -58,8 +58,12 @@ class UnityMaterial:
     def vector(self, name: str) -> tuple[float, ...]:
         return _floats(name, self._colors[name], "rgba")
 
+    def texture_link(self, name: str) -> dict[str, Any]:
+        entry = _mapping(name, self._textures.get(name, {}))
+        return _mapping(f"the m_Texture of {name}", entry.get("m_Texture", {"fileID": 0}))
+
     def texture_guid(self, name: str) -> str | None:
-        return _guid(_mapping(name, self._textures.get(name, {})).get("m_Texture"))
+        return _guid(self.texture_link(name))
 
     def tiling(self, name: str) -> Tiling:
         if name not in self._textures:

@@ -14,6 +14,7 @@ from toonshade.export.unity_project.images import png_of, texture_importer
 from toonshade.export.unity_project.properties import OUTLINE_MAP, Slot
 from toonshade.export.unity_project.shader import Shader
 from toonshade.io.unity_files import digest
+from toonshade.io.unity_values import UnityMaterial
 from toonshade.materials.look import to_material
 from toonshade.materials.looks import Toon
 from toonshade.materials.paint import Paint
@@ -100,8 +101,15 @@ class _Export:
             for own in shader.properties.declared.values()
             if isinstance(own.value, Slot) and own.value.texture
         }
-        text = material.material_text(name, shader, self._shader(shader, name), files)
+        guid = self._shader(shader, name)
+        text = material.material_text(name, shader, guid, files, self._earlier(f"{name}.mat"))
         self.folder.add(f"{name}.mat", text.encode(), material.IMPORTER)
+
+    def _earlier(self, name: str) -> UnityMaterial | None:
+        """The last export of a look alone, whose paint was left to Unity."""
+        if self.shared or not self.folder.has_own(name):
+            return None
+        return UnityMaterial(self.folder.path / name)
 
     def _shader(self, shader: Shader, name: str) -> str:
         mark = digest(shader.structure().encode())

@@ -13,7 +13,9 @@ from toonshade.export.unity_project.properties import BLANK, OUTLINE_COLOR, OUTL
 from toonshade.export.unity_project.shader import Shader
 from toonshade.export.unity_project.variants import replaced
 from toonshade.io.unity_files import RECORD_TAG
+from toonshade.io.unity_values import UnityMaterial
 from toonshade.materials.look import Material
+from toonshade.materials.paint import PREFIX
 from toonshade.materials.saved import material_to_data
 from toonshade.values.texture import Texture
 
@@ -27,23 +29,29 @@ class Saved(NamedTuple):
     digest: str
 
 
-def material_text(name: str, shader: Shader, guid: str, files: Mapping[str, Saved]) -> str:
-    """`guid` is the shader's, and `files` has an entry for each texture property that is set."""
+def material_text(
+    name: str, shader: Shader, guid: str, files: Mapping[str, Saved], earlier: UnityMaterial | None
+) -> str:
+    """`guid` is the shader's, and `files` has an entry for each texture property that is set. The
+    paint is that of an `earlier` export, if one is given."""
+    links = {own: {"fileID": 2800000, "guid": x.guid, "type": 3} for own, x in files.items()}
+    values = {own.name: own.value for own in shader.properties.declared.values()}
+    if earlier:
+        _keep_paint(earlier, shader, values, links)
     textures, floats, colors = [], [], []
-    for own in sorted(shader.properties.declared.values(), key=lambda own: own.name):
-        if isinstance(own.value, Slot):
-            file = files.get(own.name)
-            link = f"fileID: 2800000, guid: {file.guid}, type: 3" if file else "fileID: 0"
+    for own, value in sorted(values.items()):
+        if isinstance(value, Slot):
+            link = ", ".join(f"{key}: {x}" for key, x in links.get(own, {"fileID": 0}).items())
             textures += [
-                f"- {own.name}:",
+                f"- {own}:",
                 f"    m_Texture: {{{link}}}",
-                f"    m_Scale: {_flow('xy', own.value.tiling[:2])}",
-                f"    m_Offset: {_flow('xy', own.value.tiling[2:])}",
+                f"    m_Scale: {_flow('xy', value.tiling[:2])}",
+                f"    m_Offset: {_flow('xy', value.tiling[2:])}",
             ]
-        elif isinstance(own.value, tuple):
-            colors.append(f"- {own.name}: {_flow('rgba', own.value)}")
+        elif isinstance(value, tuple):
+            colors.append(f"- {own}: {_flow('rgba', value)}")
         else:
-            floats.append(f"- {own.name}: {_number(own.value)}")
+            floats.append(f"- {own}: {_number(value)}")
     record = json.dumps(_record(shader, files)).replace("'", "''")
     return f"""%YAML 1.1
 %TAG !u! tag:unity3d.com,2011:
@@ -70,6 +78,25 @@ Material:
     m_Floats:{_block(floats)}
     m_Colors:{_block(colors)}
 """
+
+
+def _keep_paint(
+    earlier: UnityMaterial, shader: Shader, values: dict[str, Any], links: dict[str, Any]
+) -> None:
+    """A look replaces only the lighting: a texture that was assigned in Unity stays."""
+    for key, own in shader.properties.declared.items():
+        name = own.name
+        if not (str(key).startswith(PREFIX) or name in ("_CastShadows", "_ReceiveShadows")):
+            continue
+        if f'"{name}"' in str(earlier.record):  # it was the name of a parameter
+            continue
+        if isinstance(own.value, Slot):
+            values[name] = own.value._replace(tiling=earlier.tiling(name))
+            links[name] = earlier.texture_link(name)
+        elif name in earlier.names("color"):
+            values[name] = earlier.vector(name)
+        elif name in earlier.names("number"):
+            values[name] = earlier.number(name)
 
 
 def _block(lines: list[str]) -> str:

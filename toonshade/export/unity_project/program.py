@@ -23,7 +23,7 @@ from toonshade.export.unity_project.drawing import (
 )
 from toonshade.export.unity_project.images import RAMP_WIDTH, RampPicture
 from toonshade.export.unity_project.properties import OUTLINE_COLOR, OUTLINE_MAP, Properties, Slot
-from toonshade.export.variables import name_of, named, named_traces
+from toonshade.export.variables import name_of, named, named_traces, with_names
 from toonshade.export.writer import Module, is_mipmapped
 from toonshade.materials.look import Material
 from toonshade.materials.parameters import traced
@@ -145,10 +145,11 @@ class Program(Module):
         uv2 = substitute([uv], {"uv": s.uv2})[0]
         # On a back face, the whole frame of the normal map turns over with the normal.
         tangent = vector([s.tangent, input_node("tangent_sign", 1)]) * (2 * s.front_facing - 1)
-        fields = self.paint.fields(
-            self.gamma, uv, uv2, s.vertex_color, s.normal, named("tangent", tangent)
-        )
-        return substitute([result], {name: named(name, x) for name, x in fields.items()})[0]
+        inputs = uv, uv2, s.vertex_color, s.normal, named("tangent", tangent)
+        formula = functools.partial(self.paint.fields, self.gamma, *inputs)
+        fields = {name: named(name, value) for name, value in formula().items()}
+        roots = with_names(list(fields.values()), formula)
+        return substitute([result], dict(zip(fields, roots, strict=True)))[0]
 
     def _add_width(self, outline: Outline) -> None:
         scale: list[Any] = []

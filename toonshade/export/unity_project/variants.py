@@ -59,7 +59,7 @@ def _fits(look: Material, switches: Switches) -> bool:
             _graphs(variant) and [layer.options for layer in variant.layers] == drawn
             for variant in settings_of(look, switches)
         )
-    except (TypeError, ValueError):
+    except Exception:  # whatever the function raises for a setting that it does not support
         return False
 
 
