@@ -86,8 +86,9 @@ static void read_plane(const ts_array *array, patch p, const char *from, float *
     switch (array->type) {
         CASE_(TS_BOOL, READ)
         CASE_(TS_INT8, READ)
-        CASE_(TS_INT16, READ) CASE_(TS_INT32, READ) CASE_(TS_INT64, READ) CASE_(TS_UINT8, READ)
-            CASE_(TS_UINT16, READ) CASE_(TS_UINT32, READ) CASE_(TS_UINT64, READ) FLOAT_CASES(READ)
+        CASE_(TS_INT16, READ)
+        CASE_(TS_INT32, READ) CASE_(TS_INT64, READ) CASE_(TS_UINT8, READ) CASE_(TS_UINT16, READ)
+            CASE_(TS_UINT32, READ) CASE_(TS_UINT64, READ) FLOAT_CASES(READ)
     }
 }
 
@@ -147,10 +148,10 @@ static void scale_fractions(const ts_array *array, const ts_kernels *kernels, si
     float *to = array->meaning == TS_SRGB ? scaled : plane;
     for (size_t i = 0; i < count; i++) to[i] = plane[i] / top;
     if (array->meaning == TS_SRGB) {
-        ts_frame frame = {scaled, plane, ts_round_up(count, kernels->chunk), NULL, 0};
+        ts_frame frame = {scaled, plane, ts_round_up(count, kernels->chunk)};
         ts_step step = {.arguments = {0}, .results = {TS_UNIFORM}}; /* from `scaled` to `plane` */
         memset(scaled + count, 0, (frame.count - count) * sizeof(float));
-        kernels->ops[TS_OP_srgb_to_linear](&step, &frame);
+        kernels->ops[TS_OP_srgb_to_linear](0)(&step, &frame);
     }
 }
 

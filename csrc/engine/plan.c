@@ -22,6 +22,7 @@ typedef struct {
     ts_place *spare;     /* a stack of free registers */
     uint8_t *ops;        /* per step */
     size_t uniform_floats, spare_count;
+    bool reread[TS_MAX_INPUTS];
 } planner;
 
 static ts_place new_uniform(planner *p) {
@@ -63,14 +64,22 @@ static void fold_uniforms(planner *p, const ts_program *program) {
         ts_op op = (ts_op)*code++;
         const ts_op_info *info = &ts_op_infos[op];
         ts_step *step = &plan->steps[plan->step_count];
-        ts_place uniform = TS_UNIFORM;
-        step->run = plan->kernels->ops[op];
+
         step->table = info->table == TS_TABLE_NONE ? NULL : &program->tables[*code++];
         step->wanted = UINT32_MAX;
         for (int k = 0; k < info->arguments; k++) {
             step->arguments[k] = p->meaning[*code++];
-            uniform &= step->arguments[k];
         }
+        bool commutes = op == TS_OP_add || op == TS_OP_multiply || op == TS_OP_mad;
+        if (commutes && step->arguments[0] & TS_UNIFORM) { /* the kernels expect it second */
+            ts_place first = step->arguments[0];
+            step->arguments[0] = step->arguments[1];
+            step->arguments[1] = first;
+        }
+        unsigned fixed = 0;
+        for (int k = 0; k < info->arguments; k++) fixed |= (step->arguments[k] & TS_UNIFORM) << k;
+        step->run = plan->kernels->ops[op](fixed);
+        bool uniform = fixed == (1U << info->arguments) - 1;
         ts_place same = passed_on(p, op, step->arguments);
         if (same != TS_UNUSED) {
             p->meaning[value++] = same;
@@ -88,9 +97,22 @@ static void fold_uniforms(planner *p, const ts_program *program) {
 }
 
 static void note_read(planner *p, ts_place place, size_t step) {
-    if (!(place & TS_UNIFORM) && !p->last_read[place / 2]) {
+    if (place & TS_UNIFORM) return;
+    if (!p->last_read[place / 2]) {
         p->last_read[place / 2] = (ts_place)step + 1;
+    } else if (place / 2 < TS_MAX_INPUTS) {
+        p->reread[place / 2] = true;
     }
+}
+
+/* Notes a step that normalises three adjacent inputs which nothing else reads. */
+static void note_normalizer(planner *p, const ts_step *step, size_t inputs, const ts_step *kept) {
+    size_t first = step->arguments[0] / 2;
+    for (size_t k = 0; k < 3; k++) {
+        if (first + k >= inputs || step->arguments[k] != 2 * (first + k) || p->reread[first + k])
+            return;
+    }
+    p->plan->normalizers[first] = kept;
 }
 
 static void find_last_reads(planner *p) {
@@ -117,13 +139,14 @@ static ts_place final_place(const planner *p, ts_place place) {
     return place & TS_UNIFORM ? place : p->meaning[place / 2];
 }
 
-static void assign_registers(planner *p) {
+static void assign_registers(planner *p, size_t inputs) {
     ts_plan *plan = p->plan;
     size_t kept = 0;
     for (size_t i = 0; i < plan->step_count; i++) {
         ts_step *step = &plan->steps[i];
         const ts_op_info *info = &ts_op_infos[p->ops[i]];
         if (!step->wanted) continue;
+        if (p->ops[i] == TS_OP_normalize) note_normalizer(p, step, inputs, &plan->steps[kept]);
         for (int k = 0; k < info->results; k++) {
             step->results[k] = give_register(p, step->results[k] / 2);
         }
@@ -155,8 +178,9 @@ bool ts_plan_build(ts_plan *plan, const ts_program *program, const ts_kernels *k
     plan->step_count = plan->register_count = 0;
     plan->kernels = kernels;
     ts_place *places = (ts_place *)(memory + uniform_bytes + step_bytes);
-    planner p = {plan, places, places + count, places + 2 * count, (uint8_t *)(places + 3 * count),
-                 0,    0};
+    planner p = {
+        plan, places, places + count, places + 2 * count, (uint8_t *)(places + 3 * count), 0,
+        0,    {0}};
     memset(p.last_read, 0, count * sizeof(ts_place));
 
     for (size_t i = 0; i < program->input_count; i++) {
@@ -172,10 +196,11 @@ bool ts_plan_build(ts_plan *plan, const ts_program *program, const ts_kernels *k
     }
     find_last_reads(&p);
     for (size_t i = 0; i < program->input_count; i++) {
+        plan->normalizers[i] = NULL;
         plan->inputs[i] = p.last_read[i] ? give_register(&p, i) : TS_UNUSED;
     }
     plan->input_registers = plan->register_count;
-    assign_registers(&p);
+    assign_registers(&p, program->input_count);
     for (size_t k = 0; k < program->output_count; k++) {
         plan->outputs[k] = final_place(&p, plan->outputs[k]);
     }
@@ -185,7 +210,7 @@ bool ts_plan_build(ts_plan *plan, const ts_program *program, const ts_kernels *k
 void ts_plan_free(ts_plan *plan) { ts_release(plan->uniforms); }
 
 ts_frame ts_plan_run(const ts_plan *plan, float *registers, size_t count) {
-    ts_frame frame = {registers, plan->uniforms, ts_round_up(count, plan->kernels->chunk), NULL, 0};
+    ts_frame frame = {registers, plan->uniforms, ts_round_up(count, plan->kernels->chunk)};
     for (size_t i = 0; i < plan->step_count; i++) plan->steps[i].run(&plan->steps[i], &frame);
     return frame;
 }

@@ -16,6 +16,8 @@ typedef struct {
     /* A varying input's register, or TS_UNUSED. Inputs that the program reads take the first
      * registers in order. Running the plan overwrites them. */
     ts_place inputs[TS_MAX_INPUTS];
+    /* The step that normalises inputs i to i + 2, if it alone reads them. */
+    const ts_step *normalizers[TS_MAX_INPUTS];
     ts_place outputs[TS_MAX_OUTPUTS];
     const ts_kernels *kernels;
 } ts_plan;

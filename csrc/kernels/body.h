@@ -1,41 +1,52 @@
-/* How an op is written. OP(name) { ... } computes one chunk: `in[k][j]` is vector j of argument k,
- * and `out[k][j]` of result k. EACH runs its statement for every j. Several vectors are in flight
- * at once because a single chain of dependent instructions leaves most of a core idle. */
+/* How an op is written. OP(name, ...) { ... } computes one chunk. EACH runs its statement for every
+ * vector j of the chunk, in which IN(k) is argument k and OUT(k) result k. Many vectors are in
+ * flight at once because a single chain of dependent instructions leaves most of a core idle.
+ *
+ * After the name come up to three sets of arguments that are often uniform, as bit masks, then 0.
+ * The body is compiled once for each, with those arguments held in registers. */
 #ifndef TS_BODY_H
 #define TS_BODY_H
 
 #include "kernels/kernels.h"
 #include "simd/lanes.h"
 
-enum { VECTORS = 4, CHUNK = VECTORS * LANES };
+enum { VECTORS = LANES == 16 ? 4 : 8, CHUNK = VECTORS * LANES };
 
 #define EACH UNROLLED for (int j = 0; j < VECTORS; j++)
-#define OP(name)                                                                                   \
-    INLINE void body_##name(__attribute__((unused)) const ts_step *step, const vf *const *in,      \
-                            vf out[][VECTORS])
+/* Has the compiler load again what it has loaded, where it would otherwise spill it. */
+#define FORGET_MEMORY() __asm__ volatile("" ::: "memory")
+#define HELD(k) (held >> (k) & 1)
+#define IN(k) in[k][HELD(k) ? 0 : j]
+#define OUT(k) out[k][j]
 /* Three arguments from the k-th on, as one vector of vectors. */
-#define IN3(k) ((const vf[3]){in[k][j], in[(k) + 1][j], in[(k) + 2][j]})
+#define IN3(k) ((const vf[3]){IN(k), IN((k) + 1), IN((k) + 2)})
+
+#define OP(name, ...)                                                                              \
+    static const unsigned held_sets_##name[4] = {__VA_ARGS__};                                     \
+    INLINE void body_##name(__attribute__((unused)) const ts_step *step,                           \
+                            __attribute__((unused)) const unsigned held, const vf *const *in,      \
+                            vf *const *out)
 
 /* An op of one result that is an expression in its arguments a, b and c. */
 #define OP1(name, value)                                                                           \
-    OP(name) {                                                                                     \
+    OP(name, 0) {                                                                                  \
         EACH {                                                                                     \
-            vf a = in[0][j];                                                                       \
-            out[0][j] = (value);                                                                   \
+            vf a = IN(0);                                                                          \
+            OUT(0) = (value);                                                                      \
         }                                                                                          \
     }
-#define OP2(name, value)                                                                           \
-    OP(name) {                                                                                     \
+#define OP2(name, value, ...)                                                                      \
+    OP(name, __VA_ARGS__) {                                                                        \
         EACH {                                                                                     \
-            vf a = in[0][j], b = in[1][j];                                                         \
-            out[0][j] = (value);                                                                   \
+            vf a = IN(0), b = IN(1);                                                               \
+            OUT(0) = (value);                                                                      \
         }                                                                                          \
     }
-#define OP3(name, value)                                                                           \
-    OP(name) {                                                                                     \
+#define OP3(name, value, ...)                                                                      \
+    OP(name, __VA_ARGS__) {                                                                        \
         EACH {                                                                                     \
-            vf a = in[0][j], b = in[1][j], c = in[2][j];                                           \
-            out[0][j] = (value);                                                                   \
+            vf a = IN(0), b = IN(1), c = IN(2);                                                    \
+            OUT(0) = (value);                                                                      \
         }                                                                                          \
     }
 

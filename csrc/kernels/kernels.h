@@ -16,9 +16,8 @@ enum { TS_UNIFORM = 1 };
 
 typedef struct {
     float *registers, *uniforms;
-    size_t count;      /* pixels to compute: a multiple of the chunk, at most TS_BLOCK */
-    const char *ahead; /* memory that an op prefetches while it works... */
-    size_t pace;       /* ...at this many bytes per pixel */
+    size_t count; /* pixels to compute: a multiple of the chunk, at most TS_BLOCK */
+
 } ts_frame;
 
 typedef struct ts_step ts_step;
@@ -29,6 +28,7 @@ struct ts_step {
     ts_kernel run;
     const ts_table *table;
     uint32_t wanted; /* bit k: result k is read later */
+
     ts_place arguments[TS_MAX_ARGUMENTS], results[TS_MAX_RESULTS];
 };
 
@@ -41,14 +41,18 @@ static inline size_t ts_index_mask(ts_place place) { return (size_t)(place & TS_
 
 typedef struct {
     size_t chunk;
-    ts_kernel ops[TS_OP_COUNT];
+    /* Each op's kernel, given a bit for each argument that is uniform. */
+    ts_kernel (*ops[TS_OP_COUNT])(unsigned uniform);
     /* Spreads `count` records of `width` (1 to 4) adjacent floats, `stride` bytes apart, over
      * `width` planes that are TS_BLOCK floats apart. Reads nothing past the last record's end. */
     void (*unpack)(const char *from, ptrdiff_t stride, int width, size_t count, float *to);
+    /* unpack and a normalize step in one, for a block of packed xyz. Gives up, and returns false,
+     * at the first chunk with a vector that is not already close to unit length. */
+    bool (*unpack_unit)(const char *from, const ts_step *step, const ts_frame *frame);
     /* Converts adjacent doubles. Returns whether one may be too large or small for a float. */
     bool (*narrow)(const char *from, size_t count, float *to);
     /* Packs frame->count records from `width` places, with one NaN, one zero and no denormals.
-     * `streamed` writes past the caches, and needs `to` on a 16-byte boundary. */
+     * `streamed` writes past the caches, and needs `to` on a 64-byte boundary. */
     void (*pack)(const ts_frame *frame, const ts_place *places, int width, bool streamed, void *to);
     /* Completes streamed writes. */
     void (*fence)(void);

@@ -23,9 +23,7 @@ static void store_texels(const ts_texture *texture, vf rgba[4], size_t count, ch
             packed[0] = (vf)(level[0] | level[1] << 8 | level[2] << 16 | level[3] << 24);
         } else {
             vf words[4] = {(vf)(level[0] | level[1] << 16), (vf)(level[2] | level[3] << 16)};
-            quad records[4 * QUADS];
-            interleave(words, 2, records);
-            memcpy(packed, records, 2 * sizeof(vf));
+            interleave(words, 2, packed);
         }
     }
     memcpy(to, packed, count * 4 * (size_t)texture->depth);

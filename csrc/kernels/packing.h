@@ -6,9 +6,13 @@ static void unpack(const char *from, ptrdiff_t stride, int width, size_t count, 
     size_t i = 0;
     vf v[4];
     if (width == 1 && stride == 4) {
-        for (; i + LANES <= count; i += LANES) store(to + i, load(from + 4 * i));
-    } else if (width == 3 && stride == 12) {
         for (; i + LANES <= count; i += LANES) {
+            prefetch_ahead(from + 4 * i, 1);
+            store(to + i, load(from + 4 * i));
+        }
+    } else if (width == 3 && stride == 12) {
+        _Pragma("GCC unroll 2") for (; i + LANES <= count; i += LANES) {
+            prefetch_ahead(from + 12 * i, 3 * sizeof(vf));
             load3(from + 12 * i, v);
             UNROLLED for (size_t k = 0; k < 3; k++) store(to + k * TS_BLOCK + i, v[k]);
         }
@@ -51,37 +55,44 @@ static bool narrow(const char *from, size_t count, float *to) {
     return found;
 }
 
-INLINE void pack_records(const ts_frame *frame, const ts_place *places, int width, bool streamed,
-                         float *to) {
-    const float *from[4];
-    size_t mask[4], count = frame->count;
+/* Adding 0 clears denormals and the sign of zero. Returns whether there may be a NaN, which is
+ * given its one spelling only if `careful`. */
+INLINE bool pack_records(const ts_frame *frame, const ts_place *places, int width, bool streamed,
+                         bool careful, float *to) {
+    const vf *from[4];
+    size_t advance[4];
+    vi unordered = splat_int(0);
     UNROLLED for (int k = 0; k < width; k++) {
-        from[k] = ts_locate(frame, places[k]);
-        mask[k] = ts_index_mask(places[k]);
+        from[k] = (const vf *)ts_locate(frame, places[k]);
+        advance[k] = 2 & ts_index_mask(places[k]);
     }
-    for (size_t i = 0; i < count; i += LANES) {
-        vf v[4] = {0};
-        quad records[4 * QUADS];
+    for (size_t left = frame->count; left; left -= 2 * LANES) {
+        vf v[2][4] = {0}, records[4];
         UNROLLED for (int k = 0; k < width; k++) {
-            vf x = load(from[k] + (i & mask[k]));
-            v[k] = choose(x == x, x + 0.0F, splat(NAN));
-        }
-        interleave(v, width, records);
-        UNROLLED for (int q = 0; q < width * QUADS; q++, to += 4) {
-            if (streamed) {
-                stream(to, records[q]);
-            } else {
-                store_quad(to, records[q]);
+            UNROLLED for (int j = 0; j < 2; j++) {
+                v[j][k] = from[k][j] + 0.0F;
+                if (careful) v[j][k] = choose(v[j][k] == v[j][k], v[j][k], splat(NAN));
             }
+            unordered |= either_nan(v[0][k], v[1][k]);
+            from[k] += advance[k];
+        }
+        UNROLLED for (int j = 0; j < 2; j++) {
+            interleave(v[j], width, records);
+            UNROLLED for (int k = 0; k < width; k++, to += LANES)(streamed ? stream(to, records[k])
+                                                                           : store(to, records[k]));
         }
     }
+    return any(unordered);
 }
 
 static void pack(const ts_frame *frame, const ts_place *places, int width, bool streamed,
                  void *to) {
     UNROLLED for (int known = 1; known <= 4; known++) { /* a loop compiled for each width */
-        if (width == known && streamed) pack_records(frame, places, known, true, to);
-        if (width == known && !streamed) pack_records(frame, places, known, false, to);
+        if (width != known) continue;
+        bool nan = streamed ? pack_records(frame, places, known, true, false, to)
+                            : pack_records(frame, places, known, false, false, to);
+        if (nan && streamed) pack_records(frame, places, known, true, true, to);
+        if (nan && !streamed) pack_records(frame, places, known, false, true, to);
     }
 }
 

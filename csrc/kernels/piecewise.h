@@ -19,7 +19,7 @@ INLINE vf piece_field(const ts_piecewise *table, bool few, int row, vi piece) {
     return few ? pick(from, piece) : gather(from, piece);
 }
 
-INLINE void evaluate_pieces(const ts_step *step, bool few, const vf *x, vf out[][VECTORS]) {
+INLINE void evaluate_pieces(const ts_step *step, bool few, const vf *x, vf *const *out) {
     const ts_piecewise *table = &step->table->piecewise;
     vi piece[VECTORS];
     vf f[VECTORS];
@@ -44,7 +44,7 @@ INLINE void evaluate_pieces(const ts_step *step, bool few, const vf *x, vf out[]
     }
 }
 
-OP(piecewise) {
+OP(piecewise, 0) {
     if (step->table->piecewise.pieces <= 8) {
         evaluate_pieces(step, true, in[0], out);
     } else {

@@ -140,20 +140,20 @@ INLINE vf level_of_detail(const ts_texture *texture, const vf *const *slope, int
 }
 
 /* (u, v, then their change per pixel to the right, and per pixel down) */
-OP(sample) {
+OP(sample, 0) {
     const ts_texture *texture = &step->table->texture;
     vf detail[VECTORS];
     EACH
         detail[j] = texture->levels > 1 ? level_of_detail(texture, in + 2, j) : splat(0);
     for (int j = 0; j < VECTORS; j++) {
-        vf u = wrap_coordinate(in[0][j], texture->wrap[0]);
-        vf v = wrap_coordinate(in[1][j], texture->wrap[1]);
+        vf u = wrap_coordinate(IN(0), texture->wrap[0]);
+        vf v = wrap_coordinate(IN(1), texture->wrap[1]);
         vi level = to_int(detail[j]);
         vf between = detail[j] - to_float(level), fine[4] = {0}, coarse[4] = {0};
         vi blended = between > 0;
         filter_level(texture, step->wanted, u, v, level, fine);
         if (any(blended)) filter_level(texture, step->wanted, u, v, level - blended, coarse);
-        UNROLLED for (int c = 0; c < 4; c++) out[c][j] =
+        UNROLLED for (int c = 0; c < 4; c++) OUT(c) =
             choose(blended, mix(fine[c], coarse[c], between), fine[c]);
     }
 }

@@ -14,9 +14,10 @@ INLINE void load_fragments(const fragment *items, vi *triangles, vi *where) {
 }
 
 INLINE void store_fragments(fragment *items, vi triangles, vi where) {
-    quad pairs[4 * QUADS];
+    vf pairs[4];
     interleave((vf[4]){(vf)triangles, (vf)where}, 2, pairs);
-    UNROLLED for (int q = 0; q < 2 * QUADS; q++) store_quad(items + 2 * q, pairs[q]);
+    store(items, pairs[0]);
+    store(items + LANES / 2, pairs[1]);
 }
 
 /* A partly covered pixel is shaded at a covered sample. Its centre may lie outside the triangle,

@@ -88,7 +88,7 @@ INLINE void add_to_sums(tile *t, const fragment *items, const shaded_block *bloc
             if (samples > 1) color[k] = where(mask != 0, color[k] * color[3]);
         }
         quad rows[LANES];
-        interleave(color, 4, rows);
+        store4(rows, sizeof *rows, color);
         UNROLLED for (int lane = 0; lane < LANES;
                       lane++) { /* padding repeats a fragment's colour */
             float *sum = sums[items[lane].where & PIXEL_BITS];

@@ -22,7 +22,7 @@ INLINE void split(vf x, quad q[4]) {
 INLINE vf pick(const float *row, vi index) {
     return _mm512_permutexvar_ps((__m512i)index, _mm512_maskz_loadu_ps(0xff, row));
 }
-INLINE void stream(float *to, quad x) { _mm_stream_ps(to, x); }
+INLINE void stream(float *to, vf x) { _mm512_stream_ps(to, x); }
 INLINE void stream_fence(void) { _mm_sfence(); }
 INLINE vi compress(vi x, uint32_t bits) {
     return (vi)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)x);

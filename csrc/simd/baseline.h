@@ -46,5 +46,5 @@ INLINE void split(vf x, quad q[1]) { q[0] = x; }
 INLINE vf pick(const float *row, vi index) {
     return (vf){row[index[0]], row[index[1]], row[index[2]], row[index[3]]};
 }
-INLINE void stream(float *to, quad x) { store_quad(to, x); }
+INLINE void stream(float *to, vf x) { store(to, x); }
 INLINE void stream_fence(void) {}

@@ -9,7 +9,8 @@
 #define TS_LOG2_E 1.44269502F
 #define TS_LN_2 0.693147182F
 
-#define POLYNOMIAL(x, c) polynomial(x, c, (int)(sizeof(c) / sizeof((c)[0])))
+#define COUNT(c) ((int)(sizeof(c) / sizeof((c)[0])))
+#define POLYNOMIAL(x, c) polynomial(x, c, COUNT(c))
 
 /* Horner's rule on the even and the odd powers side by side, which halves the latency. */
 INLINE vf polynomial(vf x, const float *c, int count) {
@@ -19,24 +20,33 @@ INLINE vf polynomial(vf x, const float *c, int count) {
     return mad(sum[count % 2], x, sum[1 - count % 2]);
 }
 
-/* log2 of a positive, finite x, with a small relative error near 1 too (2.5e-7). */
-INLINE vf log2_positive(vf x) {
-    static const float c[] = {1.4426949F, -0.721352458F, 0.480931163F, -0.360263467F,
-                              0.2868689F, -0.248322845F, 0.235709563F, -0.149733081F};
-    const uint32_t root_half = 0x3f3504f3;
-    vu offset = (vu)x - root_half;
-    vf f = (vf)((offset & 0x7fffff) + root_half) - 1.0F;
-    return mad(POLYNOMIAL(f, c), f, to_float((vi)offset >> 23));
+/* A positive x is 2^whole * (1 + fraction), with 1 + fraction between the roots of 1/2 and 2. */
+enum { ROOT_HALF_BITS = 0x3f3504f3 };
+INLINE vf log2_whole(vf x) { return to_float((vi)((vu)x - ROOT_HALF_BITS) >> 23); }
+INLINE vf log2_fraction(vf x) {
+    return (vf)((((vu)x - ROOT_HALF_BITS) & 0x7fffff) + ROOT_HALF_BITS) - 1.0F;
 }
 
-/* 2^x (9.1e-8): exactly 0 from -127 down, infinite from 127.5 up. */
+/* log2(1 + f) / f (2.5e-7), so that the relative error stays small near 1. */
+static const float LOG2_TERMS[] = {1.4426949F, -0.721352458F, 0.480931163F, -0.360263467F,
+                                   0.2868689F, -0.248322845F, 0.235709563F, -0.149733081F};
+/* 2^f, for f within 1/2 of 0 (9.1e-8). */
+static const float EXP2_TERMS[] = {
+    1, 0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151299F, 0.00132647273F};
+/* Adding this rounds to a whole number, and leaves it in the low bits as a float's exponent. */
+#define EXP2_SHIFT (0x1.8p23F + 127)
+
+/* For a positive, finite x. */
+INLINE vf log2_positive(vf x) {
+    vf f = log2_fraction(x);
+    return mad(POLYNOMIAL(f, LOG2_TERMS), f, log2_whole(x));
+}
+
+/* Exactly 0 from -127 down, and infinite from 127.5 up. */
 INLINE vf exp2_lanes(vf x) {
-    static const float c[] = {0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151299F,
-                              0.00132647273F};
-    const float shift = 0x1.8p23F + 127; /* leaves the biased exponent in the low bits */
     x = clamp(x, -127, 128);
-    vf biased = x + shift, f = x - (biased - shift);
-    return mad(POLYNOMIAL(f, c), f, splat(1)) * (vf)((vu)biased << 23);
+    vf biased = x + EXP2_SHIFT, f = x - (biased - EXP2_SHIFT);
+    return POLYNOMIAL(f, EXP2_TERMS) * (vf)((vu)biased << 23);
 }
 
 /* sin(x + pi * phase), for a phase of 0 or 1/2 (5.3e-9). */

@@ -68,7 +68,7 @@ INLINE vi to_int(vf x) { return __builtin_convertvector(x, vi); }
  *   join(quads)        a vector from QUADS quads
  *   pick(row, index)   row[index], for an index below 8 in a row of at least 8
  *   compress(x, bits)  the lanes whose bits are set, moved to the front (wider levels only)
- *   stream(to, x)      a store of a quad to a 16-byte boundary that may bypass the caches, to be
+ *   stream(to, x)      an aligned store that may bypass the caches, to be
  *                      followed by stream_fence() */
 #if defined(TS_LEVEL_avx512)
 #include "avx512.h"
@@ -86,6 +86,10 @@ INLINE vi compress(vi x, uint32_t bits) {
     for (int to = 0; bits; bits &= bits - 1) packed[to++] = x[__builtin_ctz(bits)];
     return packed;
 }
+#endif
+
+#ifndef TS_LEVEL_avx2
+INLINE vi either_nan(vf a, vf b) { return (a != a) | (b != b); }
 #endif
 
 INLINE bool any(vi mask) { return sign_bits(mask) != 0; }

@@ -16,5 +16,5 @@ INLINE vf pick(const float *row, vi index) {
     uint8x16x2_t bytes = {{(uint8x16_t)load(row), (uint8x16_t)load(row + 4)}};
     return (vf)vqtbl2q_u8(bytes, (uint8x16_t)((vu)index * 0x04040404U + 0x03020100U));
 }
-INLINE void stream(float *to, quad x) { store_quad(to, x); }
+INLINE void stream(float *to, vf x) { store(to, x); }
 INLINE void stream_fence(void) {}

@@ -16,6 +16,14 @@
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vi){PER_QUAD(FOUR_, __VA_ARGS__)})
 #endif
 
+/* Loaders ask for what they will read this far ahead, a line at a time as they go. The hardware
+ * alone falls behind, because the arithmetic between two blocks interrupts the stream. */
+enum { AHEAD = 2048 };
+INLINE void prefetch_ahead(const char *from, size_t bytes) {
+    UNROLLED for (size_t line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const char *)((uintptr_t)from + AHEAD + line));
+}
+
 INLINE void transpose(vf v[4]) {
     vf low01 = SHUFFLE(v[0], v[1], 0, 4, 1, 5), high01 = SHUFFLE(v[0], v[1], 2, 6, 3, 7);
     vf low23 = SHUFFLE(v[2], v[3], 0, 4, 1, 5), high23 = SHUFFLE(v[2], v[3], 2, 6, 3, 7);
@@ -32,9 +40,38 @@ INLINE vf load_spaced(const char *from, ptrdiff_t stride) {
     return join(q);
 }
 
+/* `count` vectors of memory hold QUADS records of `count` quads each. These two move between that
+ * order, and one vector for each quad of the record. */
+INLINE void load_records(const char *from, int count, vf v[4]) {
+#ifdef TS_LEVEL_avx2 /* whole loads are quicker than inserting halves */
+    UNROLLED for (int k = 0; k < count; k++) {
+        v[k] = halves(load(from + k / 2 * 32), k % 2, load(from + (count + k) / 2 * 32),
+                      (count + k) % 2);
+    }
+#else
+    UNROLLED for (int k = 0; k < count; k++) v[k] = load_spaced(from + 16 * k, 16 * count);
+#endif
+}
+
+INLINE void order_records(const vf v[4], int count, vf ordered[4]) {
+    quad quads[4][QUADS], picked[QUADS];
+    UNROLLED for (int k = 0; k < count; k++) split(v[k], quads[k]);
+    UNROLLED for (int k = 0; k < count; k++) {
+        UNROLLED for (int i = 0; i < QUADS; i++) picked[i] =
+            quads[(k * QUADS + i) % count][(k * QUADS + i) / count];
+        ordered[k] = join(picked);
+#ifdef TS_LEVEL_avx2
+        ordered[k] =
+            halves(v[2 * k % count], 2 * k / count, v[(2 * k + 1) % count], (2 * k + 1) / count);
+#endif
+    }
+}
+
 /* LANES packed xyz triples. */
 INLINE void load3(const char *from, vf v[3]) {
-    vf a = load_spaced(from, 48), b = load_spaced(from + 16, 48), c = load_spaced(from + 32, 48);
+    vf quads[4];
+    load_records(from, 3, quads);
+    vf a = quads[0], b = quads[1], c = quads[2];
     vf xy = SHUFFLE(b, c, 2, 3, 5, 6), yz = SHUFFLE(a, b, 1, 2, 4, 5);
     v[0] = SHUFFLE(a, xy, 0, 3, 4, 6);
     v[1] = SHUFFLE(yz, xy, 0, 2, 5, 7);
@@ -64,8 +101,8 @@ INLINE vf gather(const float *from, vi index) {
     return x;
 }
 
-/* The quads that hold LANES records of `width` fields, in memory order. */
-INLINE void interleave(const vf v[4], int width, quad records[4 * QUADS]) {
+/* The vectors that hold LANES records of `width` fields, in memory order. */
+INLINE void interleave(const vf v[4], int width, vf records[4]) {
     vf m[4] = {v[0], v[1], v[2], v[3]};
     if (width == 2) {
         m[0] = SHUFFLE(v[0], v[1], 0, 4, 1, 5);
@@ -79,18 +116,23 @@ INLINE void interleave(const vf v[4], int width, quad records[4 * QUADS]) {
     } else if (width == 4) {
         transpose(m);
     }
-    UNROLLED for (int k = 0; k < width; k++) {
-        quad q[QUADS];
-        split(m[k], q);
-        UNROLLED for (int i = 0; i < QUADS; i++) records[i * width + k] = q[i];
-    }
+    order_records(m, width, records);
 }
 
 /* The reverse of load4. */
 INLINE void store4(void *to, size_t stride, const vf v[4]) {
-    quad records[LANES];
+    vf records[4];
     interleave(v, 4, records);
-    UNROLLED for (int i = 0; i < LANES; i++) store_quad((char *)to + i * stride, records[i]);
+    UNROLLED for (size_t k = 0; k < 4; k++) {
+        quad rows[QUADS];
+        split(records[k], rows);
+        if (stride == sizeof(quad)) {
+            store((char *)to + k * sizeof(vf), records[k]);
+            continue;
+        }
+        UNROLLED for (size_t i = 0; i < QUADS; i++)
+            store_quad((char *)to + (k * QUADS + i) * stride, rows[i]);
+    }
 }
 
 #endif

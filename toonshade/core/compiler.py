@@ -17,6 +17,8 @@ from toonshade.core.rewrite import inline, walk
 _CODES = {name: code for code, (name, _, _) in enumerate(_toonshade.OPS)}
 _RESULTS = {name: results for name, _, results in _toonshade.OPS}
 
+_NEUTRAL = {"add": 0.0, "multiply": 1.0}
+
 Argument = tuple[str, int, int]
 """An argument of a program: its name, its width, and a kind from _toonshade."""
 
@@ -77,8 +79,11 @@ class _Scalars:
             args = [*args[:4], *self.emit("edges", args[3:])]
         elif op == "sample":  # without derivatives, level 0
             args = [*args, *[self.constant(0.0)] * (6 - len(args))]
-        elif op in ("add", "multiply"):
+        elif op in _NEUTRAL:
             args = sorted(args)
+            for kept, other in (args, args[::-1]):
+                if other == self.constants.get(_NEUTRAL[op]):
+                    return [kept]
         key = (op, table if isinstance(table, str) else id(table), *args)
         if key not in self.instructions:
             self.instructions[key] = _Instruction(

@@ -44,7 +44,7 @@ def with_footprints(roots: Sequence[Value]) -> list[Value]:
 
     def visit(value: Value) -> Value | None:
         if value.op == "sample":
-            footprint = [known.get(value.args[0]) for known in slopes.values()]
+            footprint: list[Any] = [known.get(value.args[0]) for known in slopes.values()]
             if footprint[0] is not None:
                 return node("sample", (value.args[0], *footprint), 4, value.attr)
         for axis, known in slopes.items():

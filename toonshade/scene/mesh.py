@@ -127,6 +127,12 @@ class Mesh:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_cache": {}}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():  # out-of-band buffers may arrive unaligned
+            vars(self)[name] = (
+                _frozen(value, value.dtype) if isinstance(value, np.ndarray) else value
+            )
+
     def _repr_png_(self) -> bytes:
         return self.scene()._repr_png_()
 

@@ -42,7 +42,7 @@ class Recipe(NamedTuple):
     fields: tuple[str, ...] = ()  # these go to buffers, in place of the look's colours
 
     def blends(self) -> list[str | None]:
-        """One for each layer that reaches the rasterizer. Layers over an opaque one merge into it."""
+        """One for each layer that reaches the rasterizer. Layers over an opaque one merge."""
         if self.fields or not self.options.blended:
             return ["opaque"]
         if self.hull and self.hull.color is not None:

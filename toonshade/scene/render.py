@@ -190,8 +190,8 @@ def rasterize(
 ) -> Buffers:
     """The nearest surface at the centre of each pixel, as Buffers to shade with any look.
 
-    Vectors are in world space. `depth` is the distance ahead of the eye, and infinite where there is
-    nothing. `object_id` is the index in scene.parts, or -1. A see-through part counts where its
+    Vectors are in world space. `depth` is the distance ahead of the eye, and infinite where there
+    is nothing. `object_id` is the index in scene.parts, or -1. A see-through part counts where its
     alpha is at least a half. `light` casts the `shadow`, and is the buffers' default light.
     """
     scene, gamma = to_scene(mesh_or_scene), is_gamma(color_space)
