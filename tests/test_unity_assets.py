@@ -119,7 +119,7 @@ def test_a_link_is_not_followed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["../../up", '/a "b"\n\\c', "髪 é", "..", "CON", "x" * 500, "ENDHLSL"]
+    "name", ["../../up", '/a "b"\n\\c', "髪 é", "..", "CON", "髪" * 500, "ENDHLSL"]
 )
 def test_any_name_stays_inside_the_folder(name, tmp_path):
     look, folder = ts.Matcap(ts.Texture(PIXELS, name=name + "'")), tmp_path / "a" / "b"

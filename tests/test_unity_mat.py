@@ -65,7 +65,7 @@ def edit(path, **properties):
 def test_what_was_tuned_in_unity_comes_back(tmp_path):
     path = exported(own().with_options(outline=2, alpha_cutoff=0.5), tmp_path)
     edit(path, _Tint="{r: 1, g: 0.5, b: 0, a: 1}", _Shift="{r: 3, g: 4, b: 0, a: 0}", _Glow=1)
-    edit(path, _Style=1, _Cull=0, _Cutoff=0.25, _OutlineWidth=5)
+    edit(path, _StyleMode=1, _Cull=0, _Cutoff=0.25, _OutlineWidth=5)
     path.write_text(path.read_text().replace("m_Scale: {x: 2, y: 0.3}", "m_Scale: {x: 4, y: 1}"))
     look = ts.load_material(path, own)
     assert np.allclose(look.params["decal"].transform, [(4, 0, 0.1), (0, 1, 0)])

@@ -189,10 +189,10 @@ def test_switches_are_keywords_of_one_shader(space, tmp_path):
         assert_same(play(scene.parts, files, **stage), rendered(scene, **stage))
         texts.add(Material(files[0]).text.split("SubShader")[1])
     assert len(texts) == 1
-    assert Material(files[0]).keywords == ["TS_WARM", "_SHAPE_N3"]
+    assert Material(files[0]).keywords == ["TS_WARM", "_SHAPEMODE_N3"]
     properties = Material(files[0]).properties
     assert properties["_Warm"] == '[Toggle(TS_WARM)] _Warm ("Warm", Float)'
-    assert properties["_Shape"].startswith("[KeywordEnum(Flat, TwoWords, N3)]")
+    assert properties["_ShapeMode"].startswith("[KeywordEnum(Flat, TwoWords, N3)]")
 
 
 @pytest.mark.parametrize(

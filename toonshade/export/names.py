@@ -40,7 +40,7 @@ _RESERVED = re.compile(
 _PREFIXES = re.compile(r"\d|(gl|GL|ts|toonshade|unity|sampler)_|unity[A-Z]")
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _BLOCK_WORDS = re.compile("END(CG|[GH]LSL)|(CG|[GH]LSL)(PROGRAM|INCLUDE)")  # of ShaderLab
-_LONGEST, _LONGEST_STEM = 60, 40
+_LONGEST, _STEM_BYTES = 60, 100
 
 
 def words_of(text: str) -> list[str]:
@@ -64,8 +64,8 @@ def pascal_case(text: str) -> str:
 
 def file_stem(text: str) -> str:
     """A name without separators, quotes or dots, which Unity imports on every system."""
-    stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", text))[:_LONGEST_STEM]
-    stem = stem.strip("_-") or "Look"
+    stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", text))
+    stem = stem.encode()[:_STEM_BYTES].decode(errors="ignore").strip("_-") or "Look"
     return f"{stem}_" if _DEVICES.fullmatch(stem) else stem
 
 

@@ -79,20 +79,15 @@ class _Export:
             raise ValueError("the scene has no parts to export")
         shaders: dict[Any, Shader] = {}
         for part in scene.parts:
-            key = (
-                id(part.material),
-                id(part.original),
-                part.paint,
-                part.cast_shadow,
-                part.receive_shadow,
-            )
+            shadows = part.cast_shadow, part.receive_shadow
+            key = id(part.material), id(part.original), part.paint, shadows
             if key not in shaders:
                 shaders[key] = _part_shader(part, self.pipeline)
             words = dict.fromkeys(filter(None, (prefix, part.name, part.material_name)))
-            self.add("_".join(map(file_stem, words)), shaders[key])
+            self.add("_".join(words), shaders[key])
 
     def add(self, wanted: str, shader: Shader) -> None:
-        name = self._names.claim(wanted if self.shared and wanted else file_stem(wanted))
+        name = self._names.claim(file_stem(wanted))
         for key, value in shader.properties.values.items():
             if isinstance(value, Texture) and (key in shader.look.params or key == OUTLINE_MAP):
                 shader.properties.texture(key, read=False)

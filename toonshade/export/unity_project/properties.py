@@ -111,6 +111,9 @@ class Properties:
     def name(self, key: Any) -> str:
         if key not in self._name_of:
             name = "_" + pascal_case(self._words(key))
+            # The keywords of a choice are its name and its words, as Unity's own _SHADOWS_SOFT is.
+            is_choice = key in self.parameters and self.parameters[key].choices
+            name += "Mode" if is_choice and key.isalpha() and key != "mode" else ""
             name += "Value" if _UNITYS_OWN.fullmatch(name) else ""
             self._name_of[key] = self._names.claim(name)
         return self._name_of[key]

@@ -27,6 +27,7 @@ from toonshade.materials.paint import PREFIX, Paint
 from toonshade.values.texture import IDENTITY, Texture
 
 _LAST_OPAQUE_QUEUE, _LAST_QUEUE = 2500, 5000
+_WIDTH_SECTIONS = {"world": [], "screen": ["on screen"], "pixels": ["in pixels", "on screen"]}
 _MOST_TEXTURES = 14  # Direct3D 11 has 16 samplers, and shadows need some
 
 
@@ -64,15 +65,10 @@ class Shader:
         """The textures whose transforms can go into Unity's Tiling and Offset, without them."""
         plain = {}
         for name, value in values.items():
-            if (
-                isinstance(value, Texture)
-                and value.transform != IDENTITY
-                and (tiling := tiling_of(value))
-            ):
-                self._tilings[prefix + name], plain[name] = (
-                    tiling,
-                    value.replace(transform=IDENTITY),
-                )
+            moved = isinstance(value, Texture) and value.transform != IDENTITY
+            if moved and (tiling := tiling_of(value)):
+                self._tilings[prefix + name] = tiling
+                plain[name] = value.replace(transform=IDENTITY)
         return plain
 
     def _write_functions(self, drawing: Drawing, formulas: Material) -> None:
@@ -111,24 +107,19 @@ class Shader:
         return self.look.options.draw_order > _LAST_OPAQUE_QUEUE
 
     def _uniforms(self) -> str:
-        numbers, textures = zip(
-            *(x.declarations() for x in self.properties.in_order()), strict=True
-        )
-        buffer = [line for lines in numbers for line in lines]
+        declared = [own.declarations() for own in self.properties.in_order()]
+        buffer = [line for numbers, _ in declared for line in numbers]
         if self.pipeline == "urp":
             buffer = ["CBUFFER_START(UnityPerMaterial)", *indented(buffer), "CBUFFER_END"]
-        return "\n".join([*buffer, *(line for lines in textures for line in lines)])
+        return "\n".join([*buffer, *(line for _, textures in declared for line in textures)])
 
     def _shared_code(self) -> list[str]:
         builtin = self.pipeline == "builtin"
         includes = section(f"{self.pipeline} includes")
         if self._transparent and not builtin:
             includes = f"#define _SURFACE_TYPE_TRANSPARENT 1\n{includes}"
-        varyings, surface, vertex = (
-            ["SHADOW_COORDS(5)"] * builtin,
-            [],
-            ["TRANSFER_SHADOW(o);"] * builtin,
-        )
+        varyings, vertex = (["SHADOW_COORDS(5)"], ["TRANSFER_SHADOW(o);"]) if builtin else ([], [])
+        surface = []
         if self.look.options.per_vertex:
             varyings.append("PerVertex per_vertex;")
             surface.append("s.per_vertex = i.per_vertex;")
@@ -144,18 +135,14 @@ class Shader:
             _filled("surface", more_surface=surface, more_vertex=vertex),
         ]
         if self.outline:
-            units = self.outline.units
-            scaling = (
-                [] if units == "world" else [section(f"width in {units}"), section("on screen")]
-            )
+            scaling = [section(name) for name in _WIDTH_SECTIONS[self.outline.units]]
             blocks.append(_filled("outline", to_world_units=scaling))
         return "\n\n".join(blocks).split("\n")
 
     def _tags(self) -> str:
         options = self.look.options
-        kind, queue = (
-            ("TransparentCutout", "AlphaTest") if options.alpha_cutoff else ("Opaque", "Geometry")
-        )
+        kind = "TransparentCutout" if options.alpha_cutoff else "Opaque"
+        queue = "AlphaTest" if options.alpha_cutoff else "Geometry"
         tags = {"RenderPipeline": "UniversalPipeline"} if self.pipeline == "urp" else {}
         tags["RenderType"] = "Transparent" if options.blended else kind
         tags["Queue"] = "Transparent" if self._transparent else queue

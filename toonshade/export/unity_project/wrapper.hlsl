@@ -166,14 +166,11 @@ Varyings OutlineVertex(Attributes v)
     return o;
 }
 
-//// width in pixels
+//// in pixels
 width /= _ScreenParams.y;
 
-//// width in screen
-// The width is a fraction of the picture's height.
-
 //// on screen
-width *= 2.0 * o.pos.w / abs(UNITY_MATRIX_P[1][1]);
+width *= 2.0 * o.pos.w / abs(UNITY_MATRIX_P[1][1]);  // from picture heights to world units
 // Toward the sides of the picture, perspective would stretch the line.
 float3 n = mul((float3x3)UNITY_MATRIX_V, o.normal);
 float3 ray = normalize(mul((float3x3)UNITY_MATRIX_V, EngineView(o.position)));
