@@ -115,6 +115,9 @@ def test_ply_face_colours_and_strips(load):
     header += "property float red\nproperty float green\nproperty float blue\n"
     faces = [("", (3, 0, 1, 2, 1, 0, 0)), ("", (3, 0, 2, 3, 0, 0, 1))]
     assert quarters(load("a.ply", ply("ascii", header, points + faces)))[::3] == [BLUE, RED]
+    white = XYZ + "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+    rows = [("", (*point, 255, 255, 255)) for point in QUAD] + faces
+    assert quarters(load("a.ply", ply("ascii", header.replace(XYZ, white), rows)))[3] == RED
     header = XYZ + "element tristrips 1\nproperty list int int vertex_indices\n"
     strips = [("", (8, 0, 1, 3, 2, -1, 0, 1, 2))]
     assert areas(load("a.ply", ply("ascii", header, points + strips))).tolist() == [2, 2, 2]

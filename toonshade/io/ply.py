@@ -262,5 +262,8 @@ def _of_faces(face: _Element, sizes: Array, vertex_colors: Array | None) -> dict
         distinct, indices = np.unique(uv.view(np.uint64)[:, 0], return_inverse=True)
         attributes["uv"] = Indexed(distinct.view(np.float32).reshape(-1, 2), indices)
     if vertex_colors is None and (colors := face.colors()) is not None:
-        attributes["colors"] = Indexed(colors, np.repeat(np.arange(len(sizes)), sizes))
+        red, green, blue = colors[1:].T != colors[:-1].T  # runs of one colour share their vertices
+        firsts = np.flatnonzero(np.append(True, red | green | blue))
+        runs = np.repeat(np.arange(len(firsts), dtype=np.int32), np.add.reduceat(sizes, firsts))
+        attributes["colors"] = Indexed(colors[firsts], runs)
     return attributes

@@ -93,11 +93,12 @@ def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
 def weld(first: Array, *others: Array) -> tuple[Array, Array]:
     """Corners with all their indices equal are one vertex. Returns a corner of each vertex, and
     the vertex of each corner. Only the corners along seams need sorting."""
+    first = np.asarray(first, np.intp)
     examples = np.zeros(first.max() + 1, np.intp)
     examples[first] = np.arange(len(first))
     odd = np.zeros(len(first), bool)
     for indices in others:
-        odd |= indices[examples][first] != indices
+        odd |= indices.take(examples).take(first) != indices
     seams = np.flatnonzero(odd)
     if not len(seams):
         return examples, first
