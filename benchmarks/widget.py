@@ -12,6 +12,7 @@ import tempfile
 from timing import heading, machine, ms, race, row
 
 import toonshade as ts
+from toonshade.notebook import stage
 
 SIZE = 720
 
@@ -27,15 +28,19 @@ def figure() -> ts.Scene:
 
 def time_slider(scene: ts.Scene, look: ts.Material, name: str, parts: str | None = None) -> None:
     widget = ts.tweak(look, scene, parts, size=SIZE)
+    widget._session._quickest = 0  # or a slow machine would draft without anti-aliasing
     values = itertools.cycle([0.4, 0.5, 0.6])
-    dressed = scene.with_material(look, parts)
+
+    def render_new_value() -> None:
+        changed = look.replace(**{name: next(values)})
+        stage.draw(scene, changed, parts, size=SIZE)
 
     def ask(draft: bool) -> None:
         widget._answer({"id": "", "params": {name: next(values)}, "draft": draft})
         assert "error" not in widget._frame
 
     contenders = {
-        "render": lambda: ts.render(dressed, size=SIZE),
+        "render": render_new_value,
         "draft": lambda: ask(True),
         "full": lambda: ask(False),
     }
@@ -56,7 +61,15 @@ def main() -> None:
     scene = ts.load(sys.argv[1]) if len(sys.argv) > 1 else figure()
     print(machine())
     title = f"A slider change, {scene.triangle_count:,} triangles at {SIZE} x {SIZE}, in ms"
-    heading(title, "look", "render", "encoded draft", "added", "drafts a second", "full quality")
+    heading(
+        title,
+        "look",
+        "ts.render of the new value",
+        "encoded draft",
+        "added",
+        "drafts a second",
+        "full quality",
+    )
     time_slider(scene, ts.Toon(), "rim_amount")
     time_slider(scene, ts.MToon(), "shading_toony")
     time_slider(scene, ts.RampToon(), "rim_amount", scene.parts[0].name)

@@ -211,6 +211,7 @@ look = fragile()"""
     assert (w["broken"].is_checked(), w.param("broken")) == (False, False)
     assert w.root.text_content().count(MARKUP) == 6  # title, probe, choice, map, error, code
     assert w.root.locator("img").count() == 1
+    lab.value("setattr(fragile, '__name__', 'fragile')")
     w.press(w["gain"], "End")
     w.changed()
     assert not w.root.get_by_role("alert").is_visible()

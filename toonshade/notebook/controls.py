@@ -17,7 +17,7 @@ from toonshade.values.image import Image
 from toonshade.values.plain import color_from_data, color_to_data
 from toonshade.values.ramp import INTERPOLATIONS, SPACES, Ramp
 
-_SAMPLES = 256
+_SAMPLES = 257  # so that one is at the very middle
 _WHEN_TURNED_ON = {
     "number": 0.0,
     "color": Color("#808080"),

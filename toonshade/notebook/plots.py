@@ -113,6 +113,7 @@ def _draw_look(
         lines[0].set_label(name if label is None else f"{label}: {name}")
     ax.set_xticks(angles[:: _SAMPLES // 6], [f"{x:g}°" for x in angles[:: _SAMPLES // 6]])
     ax.update_datalim([(0, 0), (0, 1)])
+    ax.autoscale_view(scalex=False)
 
 
 def _draw_lookup(ax: Any, lookup: Ramp | Curve, label: str | None, color_space: str) -> None:
@@ -129,13 +130,13 @@ def _draw_lookup(ax: Any, lookup: Ramp | Curve, label: str | None, color_space: 
 def _draw_colors(ax: Any, x: Any, colors: Any, label: str | None, color_space: str) -> None:
     """The lines, and a strip below the axes and below any strips that are there already."""
     earlier = sum(child.get_label() == "strip" for child in ax.child_axes)
+    dashes = _DASHES[earlier % len(_DASHES)]
     if label is not None:
-        ax.plot(x, colors @ (0.2126, 0.7152, 0.0722), label=label, lw=1.8)
+        ax.plot(x, colors @ (0.2126, 0.7152, 0.0722), label=label, lw=1.8, ls=dashes)
     else:
         for values, (name, color), width in zip(
             colors.T, _CHANNELS.items(), (2.6, 1.9, 1.2), strict=True
         ):
-            dashes = _DASHES[earlier % len(_DASHES)]
             ax.plot(x, values, color=color, lw=width, ls=dashes, label=None if earlier else name)
     ax.set_xlim(x[0], x[-1])
     if ax.get_subplotspec() is None or ax.get_subplotspec().is_first_col():
