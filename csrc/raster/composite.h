@@ -8,7 +8,7 @@ typedef int32_t quad_mask __attribute__((vector_size(16)));
 typedef struct {
     float depths[4];
     const ts_placed *placed;
-    int32_t fragment, queue;
+    int32_t fragment;
     uint32_t mask;
 } sheet;
 
@@ -45,17 +45,37 @@ INLINE quad blend(ts_blend mode, quad source, quad color) {
     return color;
 }
 
-/* Shades the ordered fragments, and chains those that are there by pixel. */
+/* Makes a sheet of each fragment that is there, pixel by pixel and in drawing order. */
+static bool make_sheets(tile *t) {
+    const fragment *items = t->ordered.items->data;
+    const ts_float4 *depths = t->ordered.depths->data;
+    int32_t *first = t->memory->first_sheet, deepest = 0;
+    for (int pixel = 2; pixel < TS_TILE_PIXELS + 2; pixel++) {
+        deepest = first[pixel] > deepest ? first[pixel] : deepest;
+        first[pixel] += first[pixel - 1];
+    }
+    sheet *sheets =
+        ts_reserve(t->stage, &t->slot->sheets, (size_t)first[TS_TILE_PIXELS + 1] * sizeof *sheets);
+    if (!sheets || !ts_reserve(t->stage, &t->slot->spare_sheets, (size_t)deepest * sizeof *sheets))
+        return false;
+    for (size_t i = 0; i < t->ordered.count; i++) {
+        if (!(items[i].where >> MASK_SHIFT)) continue;
+        const ts_placed *placed = placed_of(t, items[i].triangle);
+        sheet *s = &sheets[first[(items[i].where & PIXEL_BITS) + 1]++];
+        *s = (sheet){{0}, placed, (int32_t)i, (uint32_t)items[i].where >> MASK_SHIFT};
+        store_quad(s->depths, load_quad(depths[i]));
+    }
+    return true;
+}
+
 static bool shade_ordered(tile *t) {
     fragment *items = t->ordered.items->data;
     size_t total = t->ordered.count = pad_fragments(items, t->ordered.count),
            layers = t->stage->most_layers;
     ts_float4 *colors = ts_reserve(t->stage, &t->slot->colors, total * layers * sizeof *colors);
-    int32_t *links = ts_reserve(t->stage, &t->slot->links, total * sizeof *links),
-            *last = t->memory->last_ordered;
     if (total > INT32_MAX) t->stage->out_of_memory = true;
     if (t->stage->out_of_memory) return false;
-    memset(last, 0xff, sizeof t->memory->last_ordered);
+    memset(t->memory->first_sheet, 0, sizeof t->memory->first_sheet);
     SHADE(t, items, total, color) {
         for (size_t layer = 0; layer < (size_t)block.role->style->layer_count; layer++) {
             for (size_t i = 0; i < block.count; i += LANES) {
@@ -66,18 +86,17 @@ static bool shade_ordered(tile *t) {
             }
         }
         for (size_t i = 0; i < block.count; i++) {
-            int32_t spot = items[block.first + i].where;
-            if (!(spot >> MASK_SHIFT) || output_at(&block, TS_OUT_PRESENT, i) == 0) continue;
-            links[block.first + i] = last[spot & PIXEL_BITS];
-            last[spot & PIXEL_BITS] = (int32_t)(block.first + i);
+            int32_t *spot = &items[block.first + i].where;
+            if (output_at(&block, TS_OUT_PRESENT, i) == 0) *spot &= PIXEL_BITS;
+            t->memory->first_sheet[(*spot & PIXEL_BITS) + 2] += *spot > PIXEL_BITS;
         }
         if (block.first % 65536 < TS_BLOCK && block.first && ts_stopping()) return false;
     }
-    return true;
+    return make_sheets(t);
 }
 
 INLINE bool goes_under(const sheet *a, const sheet *b, int sample) {
-    if (a->queue != b->queue) return a->queue < b->queue;
+    if (a->placed->queue != b->placed->queue) return a->placed->queue < b->placed->queue;
     if (a->depths[sample] != b->depths[sample]) return a->depths[sample] < b->depths[sample];
     return a->fragment < b->fragment;
 }
@@ -127,36 +146,17 @@ static quad composite_sample(const tile *t, const sheet *sheets, size_t count, i
     return color;
 }
 
-/* A pixel's fragments in drawing order, with as much room again behind them. */
-INLINE sheet *gather_sheets(tile *t, int pixel, size_t *count) {
-    const fragment *items = t->ordered.items->data;
-    const ts_float4 *depths = t->ordered.depths->data;
-    const int32_t *links = t->slot->links.data;
-    *count = 0;
-    for (int32_t i = t->memory->last_ordered[pixel]; i >= 0; i = links[i]) ++*count;
-    sheet *sheets = ts_reserve(t->stage, &t->slot->stack, 2 * *count * sizeof *sheets);
-    if (!sheets) return NULL;
-    sheet *s = sheets + *count;
-    for (int32_t i = t->memory->last_ordered[pixel]; i >= 0; i = links[i]) {
-        const ts_placed *placed = placed_of(t, items[i].triangle);
-        *--s = (sheet){
-            {0}, placed, i, placed->role->style->queue, (uint32_t)items[i].where >> MASK_SHIFT};
-        store_quad(s->depths, load_quad(depths[i]));
-    }
-    return sheets;
-}
-
 static void composite_pixel(tile *t, int pixel) {
     const ts_scene *scene = t->stage->scene;
     int samples = t->pass->samples;
     const int32_t *owners = t->memory->owners + (ptrdiff_t)pixel * samples;
-    size_t count;
-    sheet *sheets = gather_sheets(t, pixel, &count);
+    size_t count = sheet_count(t, pixel);
+    sheet *sheets = (sheet *)t->slot->sheets.data + t->memory->first_sheet[pixel];
     uint32_t changes = 0; /* bit k: sample k is under other sheets than sample k - 1 */
     quad sum = {0}, color = {0};
-    for (size_t i = 0; sheets && i < count; i++) changes |= sheets[i].mask ^ sheets[i].mask << 1;
-    for (int k = 0; sheets && k < samples; k++) {
-        bool moved = count > 1 && sort_sheets(sheets, count, k, sheets + count);
+    for (size_t i = 0; i < count; i++) changes |= sheets[i].mask ^ sheets[i].mask << 1;
+    for (int k = 0; k < samples; k++) {
+        bool moved = count > 1 && sort_sheets(sheets, count, k, t->slot->spare_sheets.data);
         if (!k || moved || changes >> k & 1 || owners[k] != owners[k - 1]) {
             color =
                 load_quad(owners[k] < 0 ? scene->background : t->memory->beneath[4 * pixel + k]);
@@ -174,7 +174,7 @@ static void composite(tile *t) {
         return;
     for (int y = 0; y < t->height; y++) {
         for (int pixel = y * TS_TILE; pixel < y * TS_TILE + t->width; pixel++) {
-            if (t->memory->last_ordered[pixel] >= 0) composite_pixel(t, pixel);
+            if (sheet_count(t, pixel)) composite_pixel(t, pixel);
         }
     }
 }

@@ -20,15 +20,24 @@ INLINE void store_fragments(fragment *items, vi triangles, vi where) {
     store(items + LANES / 2, pairs[1]);
 }
 
-/* A partly covered pixel is shaded at a covered sample. Its centre may lie outside the triangle,
- * and the values extrapolated there would sparkle. */
-INLINE vf shading_point(vi mask, const int32_t eighths[4]) {
-    vf at = splat((float)eighths[3] / 8);
-    UNROLLED for (int k = 2; k >= 0; k--) at =
-        choose((mask & 1 << k) == 0, at, splat((float)eighths[k] / 8));
-    return choose(mask == 15, splat(0.5F), at);
+/* The mean of the samples in each mask, along x or y. */
+INLINE vf mean_sample(vi mask, const int32_t eighths[4]) {
+    vi sum = splat_int(0), count = splat_int(0);
+    UNROLLED for (int k = 0; k < 4; k++) {
+        vi held = (vi)((vu)mask << (31 - k)) >> 31;
+        sum += held & eighths[k];
+        count += held & 8;
+    }
+    return to_float(sum) / to_float(greater_int(count, splat_int(8)));
 }
 
+INLINE void weights_at(vf planes[3][4], vf x, vf y, vf weights[3]) {
+    UNROLLED for (int c = 0; c < 3; c++) weights[c] =
+        mad(planes[c][0], x, mad(planes[c][1], y, planes[c][2]));
+}
+
+/* A fragment is shaded at its pixel's centre. Where that is outside the triangle, extrapolated
+ * values would sparkle, so it is shaded amid its samples. */
 static void locate_fragments(const tile *t, const fragment *items, const stretch *s) {
     points *at = s->at;
     const triangle_planes *planes = t->planes;
@@ -36,22 +45,30 @@ static void locate_fragments(const tile *t, const fragment *items, const stretch
     float left = (float)t->x - (float)t->pass->lens->width / 2,
           top = (float)t->y - (float)t->pass->lens->height / 2;
     ALONG(s) {
-        vi triangles, where;
+        vi triangles, spot;
         int32_t index[LANES];
-        load_fragments(items + i, &triangles, &where);
+        load_fragments(items + i, &triangles, &spot);
         UNROLLED for (size_t lane = 0; lane < LANES; lane++) index[lane] = items[i + lane].triangle;
-        vf x = to_float(where & (TS_TILE - 1)), y = to_float((where & PIXEL_BITS) >> 6), p[3][4],
-           weights[3];
-        x += several ? shading_point(where >> MASK_SHIFT, SAMPLE_X) : splat(0.5F);
-        y += several ? shading_point(where >> MASK_SHIFT, SAMPLE_Y) : splat(0.5F);
-        store(at->screen[0] + i, x + left);
-        store(at->screen[1] + i, y + top);
+        vf x = to_float(spot & (TS_TILE - 1)) + 0.5F, y = to_float((spot & PIXEL_BITS) >> 6) + 0.5F,
+           p[3][4], weights[3];
         UNROLLED for (int c = 0; c < 3; c++) {
             gather4(planes->corners[c], index, sizeof *planes, p[c]);
             store_int(at->corners[c] + i, c ? (vi)p[c][3] : (vi)p[c][3] & INT32_MAX);
-            /* On a sliver, rounding can take a weight below zero, or all three to zero. */
-            weights[c] = greater(mad(p[c][0], x, mad(p[c][1], y, p[c][2])), splat(1e-32F));
         }
+        weights_at(p, x, y, weights);
+        if (several) {
+            vi outside = lesser(weights[0], lesser(weights[1], weights[2])) <
+                         -1e-4F * (weights[0] + weights[1] + weights[2]);
+            if (any(outside)) {
+                x += where(outside, mean_sample(spot >> MASK_SHIFT, SAMPLE_X) - 0.5F);
+                y += where(outside, mean_sample(spot >> MASK_SHIFT, SAMPLE_Y) - 0.5F);
+                weights_at(p, x, y, weights);
+            }
+        }
+        /* On a sliver, rounding can take a weight below zero, or all three to zero. */
+        UNROLLED for (int c = 0; c < 3; c++) weights[c] = greater(weights[c], splat(1e-32F));
+        store(at->screen[0] + i, x + left);
+        store(at->screen[1] + i, y + top);
         store_int(at->back + i, (vi)p[0][3] >> 31);
         vf share = 1.0F / (weights[0] + weights[1] + weights[2]);
         UNROLLED for (int c = 0; c < 3; c++) {

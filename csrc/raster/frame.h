@@ -102,6 +102,8 @@ typedef struct {
     ts_matrix placement, normal_matrix;   /* mesh to stage, and its inverse transpose */
     ts_float4 to_stage[3], to_normals[3]; /* the same as floats */
     ts_float4 to_tangents[3];             /* the placement without its size and position */
+    ts_float4 normals_to_maps[3];         /* to the axes that the shadow maps share */
+    int queue;
     bool mirrored;
     uint8_t maps;        /* bit i: it is drawn in shadow map i */
     float slack;         /* how far rounding may move its points on the stage */
@@ -119,7 +121,7 @@ typedef struct {
 typedef struct {
     ts_lens lens;
     ts_float4 from_stage[3]; /* to texels and depth key */
-    ts_float4 turn[3];       /* the same for directions, without the scale */
+
     float texels_per_unit;
     float *nearest, *averted;
     size_t pitch;
@@ -128,9 +130,9 @@ typedef struct {
 /* One thread's memory. */
 typedef struct {
     ts_buffer tile, registers, listings;
-    ts_buffer entries, planes, runs;        /* per triangle of the tile */
-    ts_buffer fragments[4], depths[2];      /* see tile_state.h */
-    ts_buffer colors, links, stack, hiders; /* see composite.h */
+    ts_buffer entries, planes, runs;                /* per triangle of the tile */
+    ts_buffer fragments[4], depths[2];              /* see tile_state.h */
+    ts_buffer colors, sheets, spare_sheets, hiders; /* see composite.h */
 } ts_slot;
 
 typedef struct {

@@ -106,17 +106,36 @@ static void fill_normal_and_v(const stretch *s, bool with_v) {
     }
 }
 
-INLINE void face_normal(const ts_placed *placed, vf corners[3][4], vf normal[3]) {
+INLINE void face_normal(const ts_float4 to_map[3], vf corners[3][4], vf normal[3]) {
     vf a[3], b[3], n[3];
     UNROLLED for (int k = 0; k < 3; k++) { /* enlarged, so that tiny triangles' squares survive */
         a[k] = (corners[1][k] - corners[0][k]) * 0x1p40F;
         b[k] = corners[2][k] - corners[0][k];
     }
-    UNROLLED for (int k = 0; k < 3; k++) n[k] =
-        mad(a[(k + 1) % 3], b[(k + 2) % 3], -a[(k + 2) % 3] * b[(k + 1) % 3]);
-    apply_matrix(placed->to_normals, n, false, n);
+    cross3(a, b, n);
+    apply_matrix(to_map, n, false, n);
     vf scale = 1.0F / root(dot3(n, n) + 1e-30F);
     UNROLLED for (int k = 0; k < 3; k++) normal[k] = n[k] * scale;
+}
+
+/* Where the smooth normal faces the light, and faces it less as one moves toward it. */
+static vi is_hollow(const stretch *s, size_t i) {
+    const ts_placed *placed = s->placed;
+
+    vf light[3], p[3][4], n[3][4], smooth[4], edges[3][3], face[3], across[3];
+    UNROLLED for (int k = 0; k < 3; k++) light[k] = splat(placed->normals_to_maps[2][k]);
+    interpolate(s->at, i, placed->mesh->normals, NULL, n, smooth);
+    vi lit = dot3(smooth, light) > 0;
+    if (!any(lit)) return lit;
+    interpolate(s->at, i, placed->mesh->positions, NULL, p, smooth);
+    UNROLLED for (int k = 0; k < 9; k++) edges[k / 3][k % 3] =
+        (p[(k / 3 + 2) % 3][k % 3] - p[(k / 3 + 1) % 3][k % 3]) * 0x1p16F;
+    cross3(edges[1], edges[2], face);
+    cross3(light, face, across);
+    vf first = dot3(n[0], light);
+    vf change = mad(dot3(n[1], light) - first, dot3(edges[1], across),
+                    (dot3(n[2], light) - first) * dot3(edges[2], across));
+    return lit & (change < 0);
 }
 
 static void fill_placed(const stretch *s, const float stage_points[3][TS_BLOCK]) {
@@ -150,7 +169,7 @@ static void fill_position_and_u(const stretch *s, bool with_u, bool placed, bool
         apply_matrix(s->placed->to_stage, p, true, v);
         put((float *[]){points[0], points[1], points[2]}, 3, i, v);
         if (!shadowed) continue;
-        face_normal(s->placed, corners, v);
+        face_normal(s->placed->normals_to_maps, corners, v);
         put((float *[]){faces[0], faces[1], faces[2]}, 3, i, v);
     }
     if (placed) fill_placed(s, points);
@@ -162,7 +181,9 @@ static void fill_position_and_u(const stretch *s, bool with_u, bool placed, bool
         vf point[3] = {load(points[0] + i), load(points[1] + i), load(points[2] + i)};
         vf face[3] = {load(faces[0] + i), load(faces[1] + i), load(faces[2] + i)};
         vi front = ~load_int(s->at->back + i) | hull;
-        store(shadow + i, light_reaching(s->stage, point, face, front, s->placed->slack));
+        vi hollow = front & (face[2] < 0) & (face[2] > -0.4F);
+        if (any(hollow)) hollow &= is_hollow(s, i);
+        store(shadow + i, light_reaching(s->stage, point, face, front, hollow, s->placed->slack));
     }
 }
 

@@ -101,7 +101,7 @@ INLINE void add_to_sums(tile *t, const fragment *items, const shaded_block *bloc
 static void keep_samples(tile *t, const fragment *items, const shaded_block *block) {
     for (size_t i = 0; i < block->count; i++) {
         int pixel = items[i].where & PIXEL_BITS;
-        if (t->memory->last_ordered[pixel] < 0) continue;
+        if (!sheet_count(t, pixel)) continue;
         quad color = {output_at(block, TS_OUT_COLOR, i), output_at(block, TS_OUT_COLOR + 1, i),
                       output_at(block, TS_OUT_COLOR + 2, i), 1};
         for (uint32_t mask = (uint32_t)items[i].where >> MASK_SHIFT; mask; mask &= mask - 1) {

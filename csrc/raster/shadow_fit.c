@@ -5,7 +5,7 @@
 
 #include "raster/frame.h"
 
-enum { LONGEST_SIDE = 2048, SHORTEST_SIDE = 384, BORDER = 8 };
+enum { LONGEST_SIDE = 2048, SHORTEST_SIDE = 96, BORDER = 8 };
 
 /* Across the light, in stage units. */
 typedef struct {
@@ -91,10 +91,7 @@ static void add_map(ts_stage *stage, const ts_matrix *axes, region r, double pix
     int sides[2];
     ts_lens *lens = &map->lens;
     for (int i = 0; i < 3; i++) {
-        for (int k = 0; k < 3; k++) {
-            lens->from_stage.rows[i][k] = axes->rows[i][k] / texel;
-            map->turn[i][k] = (float)(i < 2 ? axes->rows[i][k] : -axes->rows[i][k]);
-        }
+        for (int k = 0; k < 3; k++) lens->from_stage.rows[i][k] = axes->rows[i][k] / texel;
         lens->from_stage.rows[i][3] = i < 2 ? -(r.low[i] + r.high[i]) / (2 * texel) : 0;
         if (i < 2) sides[i] = (int)((r.high[i] - r.low[i]) / texel) + 1 + 2 * BORDER;
     }
@@ -114,6 +111,9 @@ void ts_fit_shadow_maps(ts_stage *stage) {
     double radius = 0.6 * sqrt(1 + aspect * aspect); /* the picture is one stage unit high */
     bool received = false;
     for (ts_placed *p = placed; p < end; p++) {
+        ts_matrix normals = ts_compose(&axes, &p->normal_matrix);
+        for (int k = 0; k < 3; k++) normals.rows[2][k] *= -1; /* depth keys grow toward the light */
+        ts_round_matrix(&normals, p->normals_to_maps);
         received |= p->role->color.reads >> TS_IN_shadow & 1;
         if (!p->draw->casts_shadow || p->role->shadowless) continue;
         region r = region_of(p, &axes);

@@ -8,7 +8,10 @@
  * point is behind something else as well: the second lit surface, or halfway between the first two
  * averted ones (Woo 1992), or where there is no averted surface, the first lit one. For a lone
  * convex body that depth is infinite. The point is moved inward, to keep the filter within the
- * body's outline. */
+ * body's outline.
+ *
+ * Where a surface is hollow along the light, as inside a ring, its own cast shadow begins at the
+ * terminator. There the smooth normal chooses between the two tests, or the facets would show. */
 #ifndef TS_SHADOW_LOOKUP_H
 #define TS_SHADOW_LOOKUP_H
 
@@ -51,18 +54,18 @@ INLINE vf blocked_share(const ts_shadow_map *map, const vf at[3], vi averted) {
     return sum;
 }
 
-/* `point` is on the stage, and `face` is the unit normal of its triangle's front. */
-INLINE vf light_reaching(const ts_stage *stage, const vf point[3], const vf face[3], vi front,
-                         float slack) {
-    vf light = splat(1), normal[3], at[3];
+/* `point` is on the stage, and `normal` is the unit normal of its triangle's front, in the maps'
+ * axes. `hollow` points take the lit side's test, whichever way they face. */
+INLINE vf light_reaching(const ts_stage *stage, const vf point[3], const vf normal[3], vi front,
+                         vi hollow, float slack) {
+    vf light = splat(1), at[3];
     vi pending = splat_int(-1);
-    apply_matrix(stage->maps[0].turn, face, false, normal);
-    vi averted = front & (normal[2] < 0);
+    vi turned = ~hollow & (normal[2] < 0), averted = front & turned;
     vf slant = magnitude(normal[0]) + magnitude(normal[1]);
     for (const ts_shadow_map *map = stage->maps; map < stage->maps + stage->map_count; map++) {
         vf lift = mad(slant, choose(averted, splat(2), splat(1.2F)),
                       splat(0.05F + slack * map->texels_per_unit));
-        lift = flip_sign(lift, normal[2] < 0);
+        lift = flip_sign(lift, turned);
         apply_matrix(map->from_stage, point, true, at);
         UNROLLED for (int k = 0; k < 3; k++) at[k] = mad(normal[k], lift, at[k]);
         vi here = pending & (at[0] > 2.0F) & (at[0] < (float)map->lens.width - 3) & (at[1] > 2.0F) &

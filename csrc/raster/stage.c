@@ -128,6 +128,12 @@ static void aim_camera(ts_stage *stage) {
     if (camera->perspective && !(lens->nearest > 1e-20F)) lens->nearest = 1e-20F;
 }
 
+/* A hull under a thousandth of a pixel wide would only fight with its surface. */
+static bool is_hairline(const ts_stage *stage, const ts_style *style) {
+    double pixels = style->hull * (style->hull_in_world ? stage->lens.height / stage->unit : 1);
+    return style->hull > 0 && pixels < 1e-3;
+}
+
 static size_t varying_rows(const ts_placed *placed) {
     size_t sides = placed->role->style->cull == TS_CULL_NONE ? 2 : 1;
     return sides * placed->role->varying_quads * (placed->mesh->vertex_count + TS_MESH_PADDING);
@@ -149,11 +155,14 @@ bool ts_stage_set(ts_stage *stage, const ts_kernels *kernels) {
     for (const ts_draw *draw = scene->draws;
          stage->placed && draw < scene->draws + scene->draw_count; draw++) {
         const ts_mesh *mesh = scene->meshes[draw->object];
-        if (!mesh->triangle_count || stage->roles[draw->style].absent) continue;
+        if (!mesh->triangle_count || stage->roles[draw->style].absent ||
+            is_hairline(stage, &scene->styles[draw->style]))
+            continue;
         ts_placed *placed = &stage->placed[stage->placed_count++];
         placed->draw = draw;
         placed->mesh = mesh;
         placed->maps = 0;
+        placed->queue = scene->styles[draw->style].queue;
         placed->role = &stage->roles[draw->style];
         place(stage, placed);
         rows += varying_rows(placed);

@@ -11,10 +11,10 @@ typedef struct {
     /* Rows of TS_TILE pixels, each with its samples side by side. A shadow map has four planes in
      * `depths` instead: the nearest two surfaces that face the light, then the two averted. */
     _Alignas(64) float depths[4 * TS_TILE_PIXELS];
-    int32_t owners[4 * TS_TILE_PIXELS];    /* the triangle seen at each sample, or -1 */
-    ts_float4 sums[TS_TILE_PIXELS];        /* premultiplied colour */
-    int32_t last_ordered[TS_TILE_PIXELS];  /* each pixel's latest ordered fragment, or -1 */
-    ts_float4 beneath[4 * TS_TILE_PIXELS]; /* per sample, for the pixels that have one */
+    int32_t owners[4 * TS_TILE_PIXELS];      /* the triangle seen at each sample, or -1 */
+    ts_float4 sums[TS_TILE_PIXELS];          /* premultiplied colour */
+    int32_t first_sheet[TS_TILE_PIXELS + 2]; /* where each pixel's ordered fragments start */
+    ts_float4 beneath[4 * TS_TILE_PIXELS];   /* per sample, for the pixels that have one */
     points at;
 } tile_memory;
 
@@ -60,6 +60,10 @@ INLINE fragment *reserve_fragments(tile *t, fragment_list *list, size_t more) {
     size_t count = list->count + more + LANES;
     if (list->depths && !ts_reserve(t->stage, list->depths, count * sizeof(ts_float4))) return NULL;
     return ts_reserve(t->stage, list->items, count * sizeof(fragment));
+}
+
+INLINE size_t sheet_count(const tile *t, int pixel) {
+    return (size_t)(t->memory->first_sheet[pixel + 1] - t->memory->first_sheet[pixel]);
 }
 
 INLINE size_t pad_fragments(fragment *items, size_t count) {

@@ -110,6 +110,10 @@ INLINE vf confine(vf x, vf low, vf high) {
 #endif
 }
 INLINE vf mix(vf a, vf b, vf t) { return mad(b - a, t, a); }
+INLINE void cross3(const vf a[3], const vf b[3], vf out[3]) {
+    UNROLLED for (int k = 0; k < 3; k++) out[k] =
+        mad(a[(k + 1) % 3], b[(k + 2) % 3], -a[(k + 2) % 3] * b[(k + 1) % 3]);
+}
 INLINE vf dot3(const vf a[3], const vf b[3]) {
     return mad(a[2], b[2], mad(a[1], b[1], a[0] * b[0]));
 }

@@ -22,7 +22,6 @@ from toonshade.scene.scene import Part, inherit
 from toonshade.values.outline import Outline
 
 _CULL_NONE, _CULL_BACK, _CULL_FRONT = range(3)
-_THINNEST = 1e-3  # pixels: a thinner outline would only fight with the surface
 
 
 class Kin(NamedTuple):
@@ -95,8 +94,7 @@ def _hull_width(outline: Outline, dressing: Dressing) -> float:
     """In world units, or else in samples of the grid."""
     if outline.units == "world":
         return outline.width
-    width = outline.width * (dressing.height if outline.units == "screen" else dressing.pixel_scale)
-    return width if width >= _THINNEST else 0.0
+    return outline.width * (dressing.height if outline.units == "screen" else dressing.pixel_scale)
 
 
 def _style(recipe: Recipe, receives_shadow: bool, dressing: Dressing) -> tuple[Any, ...]:
@@ -136,7 +134,7 @@ def _recipes(kin: Kin, dressing: Dressing) -> list[Recipe]:
         look, kin.paint, options, dressing.gamma, kin.has_colors, None, dressing.fields
     )
     outline = dressing.outline or options.outline
-    if not outline or not _hull_width(outline, dressing) or dressing.fields:
+    if not outline or not outline.width or dressing.fields:
         return [surface]
     if outline.color is None and outline is not look.options.outline and not dressing.outline:
         look = kin.original or look  # the look that brought the outline knows its colour
