@@ -71,7 +71,7 @@ def test_the_line_is_closed_and_even_and_leaves_the_shading_alone(mesh, angles):
 
 
 @pytest.mark.parametrize("width", [0, 1e-7])
-@pytest.mark.parametrize("units", ["pixels"])
+@pytest.mark.parametrize("units", ["pixels", "world"])
 def test_no_width_leaves_no_tint(width, units):
     for mesh in ts.shapes.knot(), ts.shapes.cube(), ts.shapes.plane():
         options = {"camera": ts.Orbit(20, 30), "samples": 4}

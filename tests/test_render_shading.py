@@ -91,7 +91,7 @@ def test_per_vertex_interpolates_the_light_and_keeps_the_texture_per_pixel():
 
 
 @pytest.mark.parametrize("color_space", ["linear", "gamma"])
-@pytest.mark.parametrize("samples", [1])
+@pytest.mark.parametrize("samples", [1, 4])
 def test_each_byte_comes_back_as_a_texture_a_colour_and_a_background(color_space, samples):
     options = {"size": SIDE, "camera": PIXELS, "color_space": color_space, "samples": samples}
     pixels = np.arange(SIDE * SIDE * 3).astype(np.uint8).reshape(SIDE, SIDE, 3)
@@ -192,3 +192,8 @@ def test_a_new_look_keeps_the_parts_paint_cutout_sidedness_and_outline():
     np.testing.assert_array_equal(flat(old.with_material(FLAT)), flat(new))
     assert flat(new)[10, [10, 20]].tolist() == [[0, 0, 0, 0], [1, 0, 0, 1]]
     assert flat(old, FLAT.with_options(alpha_cutoff=0))[10, 10].tolist() == [0, 1, 0, 1]
+
+
+def test_four_samples_do_not_show_the_edges_inside_a_surface():
+    gradient, mesh = ts.material(lambda s: s.uv.xyy)(), quad(-3, -1, 40, 35)
+    ref.assert_close(flat(mesh, gradient, samples=4), flat(mesh, gradient), 0.004)

@@ -37,6 +37,13 @@ def test_a_sphere_casts_its_ellipse_however_large_the_floor(light, floor):
     assert (buffers.shadow[buffers.object_id == 1] == 1).all()
 
 
+def test_a_shadows_edge_is_filtered():
+    shadow = from_above(scene_of(ts.shapes.plane(8), lifted(SPHERE, 1.5)), (1, 1, 0))
+    partial = (shadow > 0) & (shadow < 1)
+    assert len(np.unique(shadow[partial])) > 10
+    assert not (partial & ~grown(shadow == 0, 2)).any()
+
+
 @pytest.mark.parametrize(
     "mesh",
     [ts.shapes.sphere(1, 24, 12), ts.shapes.cube(), ts.shapes.capsule(segments=12)],
@@ -135,3 +142,13 @@ def test_the_floor_catches_the_shadow_and_leaves_the_framing_alone():
     assert darker[48:, :48].sum() > 100
     assert not darker[:, 80:].any()
     assert differing(bare[~grown(darker, 3)], floored[~grown(darker, 3)]) == 0
+
+
+def test_no_light_leaks_into_the_shadow_that_a_torus_casts_on_itself():
+    light = ref.normalize((-1, 0.35, 0.1))
+    buffers = ts.rasterize(ts.shapes.torus(), size=300, camera=ts.Orbit(20, 30), light=light)
+    facing = ref.ndotl(buffers.normal, light) > 0
+    path = buffers.position[facing][:, None] + np.linspace(0, 3, 60)[:, None] * light
+    from_core = np.hypot(np.hypot(path[..., 0], path[..., 2]) - 1, path[..., 1]).min(axis=1)
+    assert (from_core < 0.35).sum() > 500
+    assert not buffers.shadow[facing][from_core < 0.35].any()
