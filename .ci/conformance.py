@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,23 +80,27 @@ def run(name: str, program: Path) -> list[str]:
     return text.splitlines()
 
 
+def check(name: str, program: Path) -> list[str]:
+    start = time.monotonic()
+    digests = run(name, program)
+    print(f"{name}: {len(digests)} digests in {time.monotonic() - start:.0f} s", flush=True)
+    return digests
+
+
 def main(names: list[str]) -> int:
     if unknown := set(names) - TARGETS.keys():
         sys.exit(f"no target {', '.join(unknown)}: choose from {', '.join(TARGETS)}")
     os.chdir(ROOT)
-    reference: list[str] = []
-    for name in names:
-        start = time.monotonic()
-        program = build(name)
-        built = time.monotonic()
-        digests = run(name, program)
-        reference = reference or digests
-        if not digests or digests != reference:
-            print(*difflib.unified_diff(reference, digests, names[0], name, lineterm=""), sep="\n")
-            return 1
-        times = f"built in {built - start:.0f} s, ran in {time.monotonic() - built:.0f} s"
-        print(f"{name}: {len(digests)} digests agree, {times}", flush=True)
-    return 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # each runs while the next is built
+        runs = [pool.submit(check, name, build(name)) for name in names]
+    reference = runs[0].result()
+    differences = [
+        line
+        for name, done in zip(names, runs, strict=True)
+        for line in difflib.unified_diff(reference, done.result(), names[0], name, lineterm="")
+    ]
+    print(*differences or ["the digests agree"], sep="\n")
+    return bool(differences or not reference)
 
 
 if __name__ == "__main__":

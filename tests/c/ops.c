@@ -80,7 +80,7 @@ static void check_lengths(const trial *t, ts_level level) {
 /* Uniforms are folded, and let ops take short cuts, neither of which may change a bit. */
 static void check_uniforms(const trial *t, ts_level level) {
     size_t inputs = t->program.input_count;
-    for (size_t i = 0; i < 40; i++) {
+    for (size_t i = 0; i < 40 && inputs; i++) {
         window w = {.first = i * 53, .count = UNIFORM_PIXELS};
         w.uniform = i % 4 == 0 ? ~0U : i % 4 == 1 ? (unsigned)(i * 0x9e5) : 1U << i / 2 % inputs;
         char *folded = run_window(t, w, level);

@@ -26,7 +26,7 @@ typedef struct {
 static void count_task(void *context, size_t index, int slot) {
     tally *t = context;
     volatile float one = 1, small = 0x1p-30F, least = 0x1p-126F;
-    expect(slot >= 0 && slot < t->slots, "slot %d of %d", slot, t->slots);
+    if (slot < 0 || slot >= t->slots) abort();
     expect(!atomic_exchange_explicit(&t->inside[slot], 1, memory_order_relaxed), "a shared slot");
     expect(one + small == 1 && least / 2 == 0, "a task is not in the kernels' float mode");
     t->runs[index]++;

@@ -147,7 +147,7 @@ ts_table random_texture(ts_texture shape) {
     size_t size = ts_texture_lay_out(&shape) * 4 * (size_t)shape.depth;
     size_t numbers = (size_t)shape.width * (size_t)shape.height * 4;
     uint8_t *texels = allocate(size);
-    for (size_t i = 0; i < numbers * (size_t)shape.depth; i++) {
+    for (size_t i = 0; i < size; i++) {
         texels[i] = i / 64 % 3 ? (uint8_t)random_bits() : 255; /* with stretches of flat colour */
     }
     for (size_t i = 0; i < numbers && shape.depth == 4; i++) {
