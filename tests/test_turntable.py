@@ -129,6 +129,7 @@ def test_progress_is_shown_when_asked_or_on_a_terminal(capsys):
     [
         (lambda: ts.turntable(KNOT, frames=0), "frames must be from 1"),
         (lambda: ts.turntable(KNOT, orbit="sun"), "orbit must be one of"),
+        (lambda: ts.turntable(KNOT, parts="*"), "there is no material"),
         (lambda: ts.turntable(KNOT, executor=4), "executor must be"),
         (lambda: ts.turntable(KNOT, flor=True), "Did you mean 'floor'"),
         (lambda: ts.turntable(KNOT, dtype=np.float32), "no option 'dtype'"),

@@ -107,7 +107,9 @@ def turntable(
         subject, material = material, subject
     subject = stage.to_subject(subject)
     look = None if material is None else to_material(material)
-    if isinstance(subject, Scene) and look and parts is not None:
+    if look is None and parts is not None:
+        raise ValueError("parts chooses where the material goes, but there is no material")
+    if isinstance(subject, Scene) and parts is not None:
         subject, look, parts = subject.with_material(look, parts), None, None
     stage.check_options("turntable", subject, options)
     size = picture_size(size if isinstance(subject, Scene) else subject.mask.shape[::-1])

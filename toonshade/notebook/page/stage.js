@@ -107,7 +107,7 @@ function stage(link) {
     hint.textContent = orbits
       ? "Drag to orbit · Shift-drag for the light · Scroll to zoom"
       : "Drag to move the light";
-    node.style.aspectRatio = frame.size.join(" / ");
+    picture.node.style.aspectRatio = frame.size.join(" / ");
     node.parentNode.style.setProperty("--toon-width", `${Math.max(frame.size[0], 256)}px`);
     picture.show(frame);
     if (idle) dial.show(frame.light);
