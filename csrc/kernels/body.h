@@ -13,6 +13,10 @@
 enum { VECTORS = LANES == 16 ? 4 : 8, CHUNK = VECTORS * LANES };
 
 #define EACH UNROLLED for (int j = 0; j < VECTORS; j++)
+/* The same as a loop, over the j whose bits are set. */
+#define EACH_OF(bits)                                                                              \
+    for (uint32_t left_ = (bits), j; left_ && (j = (uint32_t)__builtin_ctz(left_), 1);             \
+         left_ &= left_ - 1)
 /* Has the compiler load again what it has loaded, where it would otherwise spill it. */
 #define FORGET_MEMORY() __asm__ volatile("" ::: "memory")
 #define HELD(k) (held >> (k) & 1)

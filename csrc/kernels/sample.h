@@ -33,30 +33,28 @@ INLINE span find_span(vf u, vi side, int32_t wrap, bool nearest) {
     return (span){greater_int(first, splat_int(0)), lesser_int(second, last), x - whole};
 }
 
-/* Channel c of 8-bit texels, in [0, 1]. */
-INLINE vf byte_channel(vi texels, int c, bool decode) {
-    vf x = to_float((vi)((vu)texels >> (8 * c) & 255)) * (1.0F / 255);
-    return decode && c < 3 ? decode_unit(x) : x;
-}
+enum { LAST_STRAIGHT_BYTE = 10 }; /* of the sRGB curve */
 
-/* The 32-bit words at index and at index + 1. */
-INLINE void gather_pairs(const void *words, vi index, vi pair[2]) {
-    typedef int64_t two_pairs __attribute__((vector_size(16)));
-    int32_t at[LANES];
-    vf half[2];
-    store_int(at, index);
-    UNROLLED for (int h = 0; h < 2; h++) {
-        quad q[QUADS];
-        UNROLLED for (int i = 0; i < QUADS; i++) {
-            int64_t a, b;
-            memcpy(&a, (const uint32_t *)words + at[4 * i + 2 * h], 8);
-            memcpy(&b, (const uint32_t *)words + at[4 * i + 2 * h + 1], 8);
-            q[i] = (quad)(two_pairs){a, b};
-        }
-        half[h] = join(q);
+/* Channel c of 8-bit texels, in [0, 1]. The channel stays where it is in the word, and the
+ * constants are scaled to suit, which is exact. Unless `dark`, no byte may be on the curve's
+ * straight part. */
+INLINE vf byte_channel(vi texels, int c, bool decode, bool dark) {
+    if (c == 3) return to_float((vi)((vu)texels >> 24)) * (1.0F / 255);
+    const int32_t place = 1 << 8 * c, field = 255 * place;
+    if (!decode) return to_float(texels & field) * (1.0F / 255 / (float)place);
+    /* Blue is moved down, or its constants would be too small for a float. */
+    vf t = to_float(c == 2 ? ~texels >> 16 & 255 : ~texels & field), sum = splat(0);
+    const double step = c == 1 ? 1.0 / (255 * 256) : 1.0 / 255;
+    double scale = step * step * step * step * step * step;
+    UNROLLED for (int k = COUNT(DECODE_TERMS) - 1; k >= 0; k--) {
+        vf term = splat((float)(DECODE_TERMS[k] * scale));
+        sum = k == COUNT(DECODE_TERMS) - 1 ? term : mad(sum, t, term);
+        scale /= step;
     }
-    pair[0] = (vi)SHUFFLE(half[0], half[1], 0, 2, 4, 6);
-    pair[1] = (vi)SHUFFLE(half[0], half[1], 1, 3, 5, 7);
+    sum = mad(sum, t, splat(1));
+    if (!dark) return sum;
+    vf straight = to_float(texels & field) * (1.0F / 255 / 12.92F / (float)place);
+    return choose((texels & field) > LAST_STRAIGHT_BYTE * place, sum, straight);
 }
 
 /* Texels of any depth as floats. */
@@ -64,7 +62,8 @@ static void fetch_texels(const ts_texture *texture, vi index, vf rgba[4]) {
     vi pair[2];
     if (texture->depth == 1) {
         gather_pairs(texture->texels, index, pair);
-        UNROLLED for (int c = 0; c < 4; c++) rgba[c] = byte_channel(pair[0], c, texture->decode);
+        UNROLLED for (int c = 0; c < 4; c++) rgba[c] =
+            byte_channel(pair[0], c, texture->decode, true);
     } else if (texture->depth == 2) {
         gather_pairs(texture->texels, index * 2, pair);
         UNROLLED for (int c = 0; c < 4; c++) {
@@ -78,83 +77,138 @@ static void fetch_texels(const ts_texture *texture, vi index, vf rgba[4]) {
     }
 }
 
-INLINE void filter_bytes(const ts_texture *texture, uint32_t wanted, const vi row[2], span x,
-                         vf down, vf rgba[4]) {
-    vi corner[4], other[2];
-    UNROLLED for (int r = 0; r < 2; r++) {
-        gather_pairs(texture->texels, row[r] + x.first, corner + 2 * r);
-        if (RARELY(any(x.second != x.first + 1))) {
-            gather_pairs(texture->texels, row[r] + x.second, other);
-            corner[2 * r + 1] = other[0];
-        }
-    }
-    vi differ = (corner[0] ^ corner[1]) | (corner[0] ^ corner[2]) | (corner[0] ^ corner[3]);
-    bool flat = all(differ == 0), decode = texture->decode; /* toon art is largely flat colour */
-    UNROLLED for (int c = 0; c < 4; c++) {
-        if (!(wanted >> c & 1)) continue;
-        rgba[c] = byte_channel(corner[0], c, decode);
-        if (flat) continue;
-        vf top = mix(rgba[c], byte_channel(corner[1], c, decode), x.weight);
-        vf bottom =
-            mix(byte_channel(corner[2], c, decode), byte_channel(corner[3], c, decode), x.weight);
-        rgba[c] = mix(top, bottom, down);
-    }
-}
+/* Where a chunk's texels are, in one mip level per lane. */
+typedef struct {
+    vi rows[2][VECTORS], columns[2][VECTORS];
+    vf across[VECTORS], down[VECTORS];
+} footprints;
 
 /* u and v are in [0, 1]. */
-static void filter_level(const ts_texture *texture, uint32_t wanted, vf u, vf v, vi level,
-                         vf rgba[4]) {
+INLINE void find_footprint(const ts_texture *texture, vf u, vf v, vi level, footprints *f, int j) {
     const float *starts = (const float *)(const void *)texture->level_start;
     vi one = splat_int(1), width = greater_int(splat_int(texture->width) >> level, one);
     vi height = greater_int(splat_int(texture->height) >> level, one);
     vi start = (vi)choose(level < 8, pick(starts, level & 7), pick(starts + 8, level & 7));
     span x = find_span(u, width, texture->wrap[0], texture->nearest);
     span y = find_span(v, height, texture->wrap[1], texture->nearest);
-    vi row[2] = {start + y.first * width, start + y.second * width};
-    if (texture->nearest) {
-        fetch_texels(texture, row[0] + x.first, rgba);
-    } else if (texture->depth == 1) {
-        filter_bytes(texture, wanted, row, x, y.weight, rgba);
-    } else {
-        vf corner[4][4];
-        for (int k = 0; k < 4; k++) {
-            fetch_texels(texture, row[k / 2] + (k % 2 ? x.second : x.first), corner[k]);
+    f->rows[0][j] = start + y.first * width;
+    f->rows[1][j] = start + y.second * width;
+    f->columns[0][j] = x.first;
+    f->columns[1][j] = x.second;
+    f->across[j] = x.weight;
+    f->down[j] = y.weight;
+}
+
+INLINE vf bilinear(const vf corners[4], vf across, vf down) {
+    return mix(mix(corners[0], corners[1], across), mix(corners[2], corners[3], across), down);
+}
+
+INLINE void filter_channels(const vi corners[4], uint32_t wanted, bool decode, bool dark, bool flat,
+                            const footprints *f, int j, vf *const *rgba) {
+    UNROLLED for (int c = 0; c < 4; c++) {
+        if (!(wanted & (c < 3 ? 7 : 8))) continue;
+        vf values[4];
+        UNROLLED for (int k = 0; k < 4; k++) values[k] = byte_channel(corners[k], c, decode, dark);
+        rgba[c][j] = flat ? values[0] : bilinear(values, f->across[j], f->down[j]);
+    }
+}
+
+static void filter_bytes(const ts_texture *texture, uint32_t wanted, uint32_t vectors,
+                         const footprints *f, vf *const *rgba) {
+    vi corners[VECTORS][4], other[2];
+    EACH_OF (vectors) {
+        UNROLLED for (int r = 0; r < 2; r++)
+            gather_pairs(texture->texels, f->rows[r][j] + f->columns[0][j], corners[j] + 2 * r);
+        for (int r = 0; r < 2 && RARELY(any(f->columns[1][j] != f->columns[0][j] + 1)); r++) {
+            gather_pairs(texture->texels, f->rows[r][j] + f->columns[1][j], other);
+            corners[j][2 * r + 1] = other[0];
         }
-        for (int c = 0; c < 4; c++) {
-            rgba[c] = mix(mix(corner[0][c], corner[1][c], x.weight),
-                          mix(corner[2][c], corner[3][c], x.weight), y.weight);
+    }
+    EACH_OF (vectors) {
+        const vi *t = corners[j];
+        vi light =
+            splat_int(0x808080); /* a byte's top bit stays if it is above the straight part */
+        UNROLLED for (int k = 0; k < 4; k++) light &=
+            t[k] | ((t[k] & 0x7f7f7f) + (127 - LAST_STRAIGHT_BYTE) * 0x10101);
+        if (!texture->decode) {
+            filter_channels(t, wanted, false, false, false, f, j, rgba);
+        } else if (all(((t[0] ^ t[1]) | (t[0] ^ t[2]) | (t[0] ^ t[3])) ==
+                       0)) { /* as much toon art is */
+            filter_channels(t, wanted, true, true, true, f, j, rgba);
+        } else if (all(light == 0x808080)) {
+            filter_channels(t, wanted, true, false, false, f, j, rgba);
+        } else {
+            filter_channels(t, wanted, true, true, false, f, j, rgba);
         }
     }
 }
 
-/* Williams 1983: log2 of the longer side of a pixel's footprint, in texels. */
-INLINE vf level_of_detail(const ts_texture *texture, const vf *const *slope, int j) {
+/* Samples one level per lane, for the vectors of the chunk that have a bit in `vectors`. */
+static void filter_level(const ts_step *step, uint32_t vectors, vf uv[2][VECTORS], const vi *levels,
+                         vf *const *rgba) {
+    const ts_texture texture = step->table->texture;
+    footprints f;
+    EACH_OF (vectors) find_footprint(&texture, uv[0][j], uv[1][j], levels[j], &f, j);
+    if (texture.depth == 1 && !texture.nearest) {
+        filter_bytes(&step->table->texture, step->wanted, vectors, &f, rgba);
+        return;
+    }
+    EACH_OF (vectors) {
+        vf texels[4][4];
+        for (int k = 0; k < (texture.nearest ? 1 : 4); k++)
+            fetch_texels(&step->table->texture, f.rows[k / 2][j] + f.columns[k % 2][j], texels[k]);
+        UNROLLED for (int c = 0; c < 4; c++) {
+            rgba[c][j] =
+                texture.nearest
+                    ? texels[0][c]
+                    : bilinear((vf[4]){texels[0][c], texels[1][c], texels[2][c], texels[3][c]},
+                               f.across[j], f.down[j]);
+        }
+    }
+}
+
+/* The longer side of a pixel's footprint, in texels and squared, and at least 1 (Williams 1983). */
+INLINE vf footprint_size(const ts_texture *texture, const vf *const *slope, int j) {
     vf square[2];
-    UNROLLED for (int axis = 0; axis < 2; axis++) {
+    UNROLLED for (size_t axis = 0; axis < 2; axis++) {
         vf du = slope[2 * axis][j] * (float)texture->width;
         vf dv = slope[2 * axis + 1][j] * (float)texture->height;
         square[axis] = mad(du, du, dv * dv);
     }
-    vf longer = confine(greater(square[0], square[1]), splat(1), splat(1e30F));
-    return lesser(log2_positive(longer) * 0.5F, splat((float)(texture->levels - 1)));
+    return confine(greater(square[0], square[1]), splat(1), splat(1e30F));
 }
 
 /* (u, v, then their change per pixel to the right, and per pixel down) */
 OP(sample, 0) {
     const ts_texture *texture = &step->table->texture;
-    vf detail[VECTORS];
+    vf uv[2][VECTORS], between[VECTORS], coarse[4][VECTORS];
+    vi levels[VECTORS];
+    uint32_t minified = 0, blended = 0;
+    for (int k = 0; k < 2; k++) {
+        EACH
+            uv[k][j] = wrap_coordinate(IN(k), texture->wrap[k]);
+    }
     EACH
-        detail[j] = texture->levels > 1 ? level_of_detail(texture, in + 2, j) : splat(0);
-    for (int j = 0; j < VECTORS; j++) {
-        vf u = wrap_coordinate(IN(0), texture->wrap[0]);
-        vf v = wrap_coordinate(IN(1), texture->wrap[1]);
-        vi level = to_int(detail[j]);
-        vf between = detail[j] - to_float(level), fine[4] = {0}, coarse[4] = {0};
-        vi blended = between > 0;
-        filter_level(texture, step->wanted, u, v, level, fine);
-        if (any(blended)) filter_level(texture, step->wanted, u, v, level - blended, coarse);
-        UNROLLED for (int c = 0; c < 4; c++) OUT(c) =
-            choose(blended, mix(fine[c], coarse[c], between), fine[c]);
+        levels[j] = splat_int(0);
+    if (texture->levels > 1) {
+        EACH {
+            between[j] = footprint_size(texture, in + 2, j);
+            minified |= (uint32_t)any(between[j] > 1) << j;
+        }
+    }
+    EACH_OF (minified) {
+        vf detail = lesser(log2_positive(between[j]) * 0.5F, splat((float)(texture->levels - 1)));
+        levels[j] = to_int(detail);
+        between[j] = detail - to_float(levels[j]);
+        blended |= (uint32_t)any(between[j] > 0) << j;
+    }
+    filter_level(step, (1 << VECTORS) - 1, uv, levels, out);
+    if (!blended) return;
+    EACH_OF (blended) levels[j] -= between[j] > 0;
+    filter_level(step, blended, uv, levels, (vf *[4]){coarse[0], coarse[1], coarse[2], coarse[3]});
+    for (int c = 0; c < 4; c++) {
+        EACH_OF (step->wanted >> c & 1 ? blended : 0)
+            OUT(c) = choose(between[j] > 0, mix(OUT(c), coarse[c][j], between[j]), OUT(c));
     }
 }
 

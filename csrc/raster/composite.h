@@ -76,7 +76,7 @@ static bool shade_ordered(tile *t) {
     if (total > INT32_MAX) t->stage->out_of_memory = true;
     if (t->stage->out_of_memory) return false;
     memset(t->memory->first_sheet, 0, sizeof t->memory->first_sheet);
-    SHADE(t, items, total, color) {
+    SHADE (t, items, total, color) {
         for (size_t layer = 0; layer < (size_t)block.role->style->layer_count; layer++) {
             for (size_t i = 0; i < block.count; i += LANES) {
                 vf rgba[4];

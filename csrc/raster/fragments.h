@@ -44,7 +44,7 @@ static void locate_fragments(const tile *t, const fragment *items, const stretch
     bool slopes = needs_slopes(s->routine), several = t->pass->samples > 1;
     float left = (float)t->x - (float)t->pass->lens->width / 2,
           top = (float)t->y - (float)t->pass->lens->height / 2;
-    ALONG(s) {
+    ALONG (s) {
         vi triangles, spot;
         int32_t index[LANES];
         load_fragments(items + i, &triangles, &spot);
@@ -70,13 +70,20 @@ static void locate_fragments(const tile *t, const fragment *items, const stretch
         store(at->screen[0] + i, x + left);
         store(at->screen[1] + i, y + top);
         store_int(at->back + i, (vi)p[0][3] >> 31);
-        vf share = 1.0F / (weights[0] + weights[1] + weights[2]);
         UNROLLED for (int c = 0; c < 3; c++) {
-            if (c) store(at->weights[c] + i, weights[c] * share);
+            store(at->weights[c] + i, weights[c]);
             if (!slopes) continue;
             UNROLLED for (int axis = 0; axis < 2; axis++)
-                store(at->slopes[axis][c] + i, p[c][axis] * share);
+                store(at->slopes[axis][c] + i, p[c][axis]);
         }
+    }
+    ALONG (s) { /* apart, so that the loop above does not wait for the division */
+        vf share =
+            1.0F / (load(at->weights[0] + i) + load(at->weights[1] + i) + load(at->weights[2] + i));
+        UNROLLED for (int c = 1; c < 3; c++) {
+            store(at->weights[c] + i, load(at->weights[c] + i) * share);
+        }
+        store(at->weights[0] + i, share);
     }
 }
 

@@ -104,10 +104,10 @@ typedef struct {
     ts_float4 to_tangents[3];             /* the placement without its size and position */
     ts_float4 normals_to_maps[3];         /* to the axes that the shadow maps share */
     int queue;
-    bool mirrored;
-    uint8_t maps;        /* bit i: it is drawn in shadow map i */
-    float slack;         /* how far rounding may move its points on the stage */
-    ts_float4 *varyings; /* [side][quad][vertex] */
+    bool mirrored, turned; /* `turned` is false where to_normals changes nothing */
+    uint8_t maps;          /* bit i: it is drawn in shadow map i */
+    float slack;           /* how far rounding may move its points on the stage */
+    ts_float4 *varyings;   /* [side][quad][vertex] */
 } ts_placed;
 
 /* A draw in one pass. */
@@ -120,7 +120,7 @@ typedef struct {
 /* Two planes of depth keys: see shadow_lookup.h. */
 typedef struct {
     ts_lens lens;
-    ts_float4 from_stage[3]; /* to texels and depth key */
+    ts_float4 from_stage[3]; /* to the filter's first texel, and the depth key */
 
     float texels_per_unit;
     float *nearest, *averted;
@@ -130,7 +130,7 @@ typedef struct {
 /* One thread's memory. */
 typedef struct {
     ts_buffer tile, registers, listings;
-    ts_buffer entries, planes, runs;                /* per triangle of the tile */
+    ts_buffer entries, planes;                      /* per triangle of the tile */
     ts_buffer fragments[4], depths[2];              /* see tile_state.h */
     ts_buffer colors, sheets, spare_sheets, hiders; /* see composite.h */
 } ts_slot;

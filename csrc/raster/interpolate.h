@@ -49,7 +49,7 @@ INLINE void put(float *const *to, int count, size_t i, const vf *values) {
 static void put_constant(const stretch *s, int input, float value) {
     float *to;
     find_inputs(s, input, 1, &to);
-    ALONG(s) store(to + i, splat(value));
+    ALONG (s) store(to + i, splat(value));
 }
 
 INLINE vf weigh(const float weights[3][TS_BLOCK], size_t i, vf a, vf b, vf c) {
@@ -92,30 +92,20 @@ INLINE void put_coordinate(const points *at, const coordinate *c, size_t i, vf c
     }
 }
 
-static void fill_normal_and_v(const stretch *s, bool with_v) {
+INLINE void fill_normal_and_v(const stretch *s, bool with_v) {
     float *normal[3];
     find_inputs(s, TS_IN_normal, 3, normal);
     coordinate v = find_coordinate(s, TS_IN_uv + 1);
     const ts_float4 *rows = s->placed->mesh->normals;
-    ALONG(s) {
-        vf corners[3][4], n[4], world[3];
-        interpolate(s->at, i, rows, NULL, corners, n);
-        apply_matrix(s->placed->to_normals, n, false, world);
-        put(normal, 3, i, world);
-        if (with_v) put_coordinate(s->at, &v, i, corners, 3, n[3]);
+    const points *at = s->at;
+    bool turned = s->placed->turned;
+    ALONG (s) {
+        vf corners[3][4], n[4];
+        interpolate(at, i, rows, NULL, corners, n);
+        if (turned) apply_matrix(s->placed->to_normals, n, false, n);
+        put(normal, 3, i, n);
+        if (with_v) put_coordinate(at, &v, i, corners, 3, n[3]);
     }
-}
-
-INLINE void face_normal(const ts_float4 to_map[3], vf corners[3][4], vf normal[3]) {
-    vf a[3], b[3], n[3];
-    UNROLLED for (int k = 0; k < 3; k++) { /* enlarged, so that tiny triangles' squares survive */
-        a[k] = (corners[1][k] - corners[0][k]) * 0x1p40F;
-        b[k] = corners[2][k] - corners[0][k];
-    }
-    cross3(a, b, n);
-    apply_matrix(to_map, n, false, n);
-    vf scale = 1.0F / root(dot3(n, n) + 1e-30F);
-    UNROLLED for (int k = 0; k < 3; k++) normal[k] = n[k] * scale;
 }
 
 /* Where the smooth normal faces the light, and faces it less as one moves toward it. */
@@ -138,16 +128,16 @@ static vi is_hollow(const stretch *s, size_t i) {
     return lit & (change < 0);
 }
 
-static void fill_placed(const stretch *s, const float stage_points[3][TS_BLOCK]) {
+static void fill_placed(const stretch *s, const receivers *r) {
     const ts_camera *camera = &s->stage->scene->camera;
     float *position[3], *view[3], *depth, unit = (float)s->stage->unit;
     find_inputs(s, TS_IN_position, 3, position);
     find_inputs(s, TS_IN_view, 3, view);
     find_inputs(s, TS_IN_depth, 1, &depth);
-    ALONG(s) {
+    ALONG (s) {
         vf ahead = splat((float)camera->distance);
         UNROLLED for (int k = 0; k < 3; k++) {
-            vf p = load(stage_points[k] + i);
+            vf p = r->points[k][i / LANES];
             store(position[k] + i, mad(p, splat(unit), splat((float)camera->target[k])));
             ahead = mad(p, splat((float)-camera->axes[2][k] * unit), ahead);
             float eye = (float)(camera->axes[2][k] * camera->distance / s->stage->unit);
@@ -157,34 +147,49 @@ static void fill_placed(const stretch *s, const float stage_points[3][TS_BLOCK])
     }
 }
 
-static void fill_position_and_u(const stretch *s, bool with_u, bool placed, bool shadowed) {
-    _Alignas(64) float points[3][TS_BLOCK], faces[3][TS_BLOCK];
-    coordinate u = find_coordinate(s, TS_IN_uv);
-    const ts_float4 *rows = s->placed->mesh->positions;
-    ALONG(s) {
-        vf corners[3][4], p[4], v[3];
-        interpolate(s->at, i, rows, NULL, corners, p);
-        if (with_u) put_coordinate(s->at, &u, i, corners, 3, p[3]);
-        if (!placed && !shadowed) continue;
-        apply_matrix(s->placed->to_stage, p, true, v);
-        put((float *[]){points[0], points[1], points[2]}, 3, i, v);
-        if (!shadowed) continue;
-        face_normal(s->placed->normals_to_maps, corners, v);
-        put((float *[]){faces[0], faces[1], faces[2]}, 3, i, v);
-    }
-    if (placed) fill_placed(s, points);
-    if (!shadowed) return;
+/* The receivers' normals come in of any length, and in mesh space. */
+static void fill_shadow(const stretch *s, receivers *r) {
     float *shadow;
     find_inputs(s, TS_IN_shadow, 1, &shadow);
     vi hull = splat_int(-(s->placed->role->style->hull > 0));
-    ALONG(s) {
-        vf point[3] = {load(points[0] + i), load(points[1] + i), load(points[2] + i)};
-        vf face[3] = {load(faces[0] + i), load(faces[1] + i), load(faces[2] + i)};
-        vi front = ~load_int(s->at->back + i) | hull;
-        vi hollow = front & (face[2] < 0) & (face[2] > -0.4F);
-        if (any(hollow)) hollow &= is_hollow(s, i);
-        store(shadow + i, light_reaching(s->stage, point, face, front, hollow, s->placed->slack));
+    ALONG (s) {
+        size_t j = i / LANES;
+        vf n[3] = {r->normals[0][j], r->normals[1][j], r->normals[2][j]};
+        apply_matrix(s->placed->normals_to_maps, n, false, n);
+        vf scale = rough_inverse_root(dot3(n, n) + 1e-30F);
+        UNROLLED for (int k = 0; k < 3; k++) r->normals[k][j] = n[k] * scale;
     }
+    ALONG (s) {
+        size_t j = i / LANES;
+        vi front = ~load_int(s->at->back + i) | hull, turned = r->normals[2][j] < 0;
+        vi grazing = front & turned & (r->normals[2][j] > -0.4F);
+        r->turned[j] = any(grazing) ? turned & ~(grazing & is_hollow(s, i)) : turned;
+        r->averted[j] = front & r->turned[j];
+    }
+    find_light(s->stage, r, s->first / LANES, s->end / LANES, s->placed->slack, (vf *)shadow);
+}
+
+static void fill_position_and_u(const stretch *s, bool with_u, bool placed, bool shadowed) {
+    receivers r;
+    coordinate u = find_coordinate(s, TS_IN_uv);
+    const ts_float4 *rows = s->placed->mesh->positions;
+    ALONG (s) {
+        vf corners[3][4], p[4], edges[2][3];
+        interpolate(s->at, i, rows, NULL, corners, p);
+        if (with_u) put_coordinate(s->at, &u, i, corners, 3, p[3]);
+        if (!placed && !shadowed) continue;
+        apply_matrix(s->placed->to_stage, p, true, p);
+        UNROLLED for (int k = 0; k < 3;
+                      k++) { /* enlarged, so that tiny triangles' squares survive */
+            r.points[k][i / LANES] = p[k];
+            edges[0][k] = (corners[1][k] - corners[0][k]) * 0x1p40F;
+            edges[1][k] = corners[2][k] - corners[0][k];
+        }
+        cross3(edges[0], edges[1], p);
+        UNROLLED for (int k = 0; k < 3; k++) r.normals[k][i / LANES] = p[k];
+    }
+    if (placed) fill_placed(s, &r);
+    if (shadowed) fill_shadow(s, &r);
 }
 
 static void fill_view(const stretch *s) {
@@ -195,9 +200,9 @@ static void fill_view(const stretch *s) {
         vf right = splat((float)(-axes[0][k] / s->stage->lens.focal));
         vf down = splat((float)(axes[1][k] / s->stage->lens.focal)),
            back = splat((float)axes[2][k]);
-        ALONG(s)
-        store(view[k] + i,
-              mad(load(s->at->screen[0] + i), right, mad(load(s->at->screen[1] + i), down, back)));
+        ALONG (s)
+            store(view[k] + i, mad(load(s->at->screen[0] + i), right,
+                                   mad(load(s->at->screen[1] + i), down, back)));
     }
 }
 
@@ -207,7 +212,7 @@ static void fill_uv2(const stretch *s) {
         coordinate c = find_coordinate(s, TS_IN_uv2 + k);
         const ts_float4 *rows = mesh->uv2 ? mesh->uv2 : k ? mesh->normals : mesh->positions;
         int field = mesh->uv2 ? k : 3;
-        ALONG(s) {
+        ALONG (s) {
             vf corners[3][4], value[4];
             interpolate(s->at, i, rows, NULL, corners, value);
             put_coordinate(s->at, &c, i, corners, field, value[field]);
@@ -220,7 +225,7 @@ static void fill_tangent(const stretch *s) {
     const ts_mesh *mesh = s->placed->mesh;
     float *tangent[4];
     find_inputs(s, TS_IN_tangent, 4, tangent);
-    ALONG(s) {
+    ALONG (s) {
         vf u[3][4], v[3][4], t[4];
         interpolate(s->at, i, mesh->positions, NULL, u, t);
         interpolate(s->at, i, mesh->normals, NULL, v, t);
@@ -240,7 +245,7 @@ static void fill_tangent(const stretch *s) {
 static void fill_rows(const stretch *s, int first, const ts_float4 *rows, size_t back_rows) {
     float *to[4];
     find_inputs(s, first, 4, to);
-    ALONG(s) {
+    ALONG (s) {
         vf corners[3][4], value[4];
         vi shift = load_int(s->at->back + i) & (int32_t)back_rows;
         interpolate(s->at, i, rows, &shift, corners, value);
@@ -281,7 +286,8 @@ static void fill_inputs(const stretch *s) {
     bool placed =
         READS(r, position) || READS(r, depth) || (READS(r, view) && s->view_from_position);
     bool shadowed = READS(r, shadow) && s->stage->map_count;
-    if (uv || READS(r, normal)) fill_normal_and_v(s, uv);
+    if (uv) fill_normal_and_v(s, true);
+    if (!uv && READS(r, normal)) fill_normal_and_v(s, false);
     if (uv || placed || shadowed) fill_position_and_u(s, uv, placed, shadowed);
     if (READS(r, shadow) && !shadowed) put_constant(s, TS_IN_shadow, 1);
     if (READS(r, view) && !s->view_from_position) fill_view(s);
@@ -290,7 +296,7 @@ static void fill_inputs(const stretch *s) {
     if (READS(r, front_facing)) {
         float *facing;
         find_inputs(s, TS_IN_front_facing, 1, &facing);
-        ALONG(s) store(facing + i, where(~load_int(s->at->back + i), splat(1)));
+        ALONG (s) store(facing + i, where(~load_int(s->at->back + i), splat(1)));
     }
     fill_object(s);
 }

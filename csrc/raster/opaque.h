@@ -1,6 +1,8 @@
 /* Shades what the depth buffer has found, into the tile's sums or into a scene's targets. */
 #include "raster/fragments.h"
 
+enum { MOST_VISIBLE = 4 * TS_TILE_PIXELS + LANES }; /* fragments, with room for a last vector */
+
 INLINE size_t append_fragments(fragment *items, size_t count, vi chosen, vi triangles, vi where) {
     uint32_t bits = sign_bits(chosen);
     if (!bits) return count;
@@ -42,32 +44,37 @@ INLINE size_t list_visible(tile *t, int samples, fragment *items) {
     return count;
 }
 
-/* Sorts fragments by draw, keeping their order within each. */
-static fragment *group_by_draw(tile *t, fragment *items, size_t *count) {
-    size_t triangles = t->triangle_count;
-    if (t->entries[0].actor == t->entries[triangles - 1].actor) {
-        *count = pad_fragments(items, *count);
-        return items;
+/* Sorts fragments of the triangles from `first` up to `end` by draw, onto the end of `sorted`, and
+ * keeps their order within each draw. It halves the draws, so it recurses under 32 deep. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void sort_by_draw(tile *t, fragment *items, size_t count, size_t first, size_t end,
+                         fragment *spare, fragment_list *sorted) {
+    if (!count) return;
+    uint32_t lowest = t->entries[first].actor, highest = t->entries[end - 1].actor;
+    if (lowest == highest) {
+        fragment *to = reserve_fragments(t, sorted, count);
+        if (to) memcpy(to + sorted->count, items, count * sizeof *items);
+        if (to) sorted->count = pad_fragments(to, sorted->count + count);
+        return;
     }
-    uint32_t *runs = ts_reserve(t->stage, &t->slot->runs, (2 * triangles + 1) * sizeof *runs),
-             last = 0;
-    if (!runs) return NULL;
-    uint32_t *next = runs + triangles, total = 0;
-    for (size_t i = 0; i < triangles; i++)
-        runs[i] = last += i && t->entries[i].actor != t->entries[i - 1].actor;
-    memset(next, 0, (last + 1) * sizeof *next);
-    for (size_t i = 0; i < *count; i++) next[runs[items[i].triangle]]++;
-    for (uint32_t run = 0; run <= last; run++) {
-        uint32_t size = (next[run] + LANES - 1) & -(uint32_t)LANES;
-        next[run] = total;
-        total += size;
+    size_t middle = first, before = 0, after = 0;
+    for (size_t span = end - first; span > 1; span -= span / 2) {
+        if (t->entries[middle + span / 2].actor <= lowest + (highest - lowest) / 2)
+            middle += span / 2;
     }
-    fragment *sorted = ts_reserve(t->stage, &t->slot->fragments[3], total * sizeof *sorted);
-    if (!sorted) return NULL;
-    for (size_t i = 0; i < *count; i++) sorted[next[runs[items[i].triangle]]++] = items[i];
-    for (uint32_t run = 0; run <= last; run++) pad_fragments(sorted, next[run]);
-    *count = total;
-    return sorted;
+    for (size_t i = 0; i < count; i += LANES) {
+        vi triangles, spot, live = lane_index() < (int32_t)(count - i);
+        load_fragments(items + i, &triangles, &spot);
+        vi early = triangles <= (int32_t)middle;
+        before = append_fragments(spare, before, live & early, triangles, spot);
+        after = append_fragments(spare + MOST_VISIBLE, after, live & ~early, triangles, spot);
+    }
+    if (before && after) {
+        memcpy(items, spare, before * sizeof *items);
+        memcpy(items + before, spare + MOST_VISIBLE, after * sizeof *items);
+    }
+    sort_by_draw(t, items, before, first, middle + 1, spare, sorted);
+    sort_by_draw(t, items + before, after, middle + 1, end, spare, sorted);
 }
 
 /* A picture of bytes clamps each sample, or one bright sample would swamp an edge. */
@@ -138,11 +145,17 @@ static void write_targets(const tile *t, const fragment *items, const shaded_blo
 static void shade_opaque(tile *t) {
     bool several = t->pass->samples > 1;
     fragment *items =
-        ts_reserve(t->stage, &t->slot->fragments[2], (4 * TS_TILE_PIXELS + LANES) * sizeof *items);
+        ts_reserve(t->stage, &t->slot->fragments[2], sizeof *items * 3 * MOST_VISIBLE);
     if (!items) return;
     size_t count = several ? list_visible(t, 4, items) : list_visible(t, 1, items);
-    items = group_by_draw(t, items, &count);
-    SHADE(t, items, items ? count : 0, color) {
+    if (t->entries[0].actor != t->entries[t->triangle_count - 1].actor) {
+        fragment_list sorted = {.items = &t->slot->fragments[3]};
+        sort_by_draw(t, items, count, 0, t->triangle_count, items + MOST_VISIBLE, &sorted);
+        items = sorted.items->data;
+        count = sorted.count;
+    }
+    count = pad_fragments(items, count);
+    SHADE (t, items, count, color) {
         const fragment *shaded = items + block.first;
         if (!t->stage->scene->pixels) {
             write_targets(t, shaded, &block);

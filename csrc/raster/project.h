@@ -10,7 +10,7 @@ static ts_frame shade_vertices(const ts_pass *pass, const ts_placed *placed,
                                size_t count, int32_t back) {
     points at;
     stretch s = {pass->stage, placed, routine, registers, &at, 0, count, true};
-    ALONG(&s) {
+    ALONG (&s) {
         for (int c = 0; c < 3; c++) {
             store_int(at.corners[c] + i, lane_index() + (int32_t)(first + i));
             store(at.weights[c] + i, splat(0));

@@ -18,25 +18,49 @@ static void shrink_sums(tile *t, int factor) {
     }
 }
 
-/* LANES pixels as the picture stores them: one vector of bytes, or four of floats. */
-INLINE void finish_pixels(const ts_scene *scene, vf rgba[4], vf packed[4]) {
-    if (scene->background[3] == 0) {
-        vf straighten = where(rgba[3] > 0, 1.0F / rgba[3]);
-        UNROLLED for (int k = 0; k < 3; k++) rgba[k] *= straighten;
+/* Pixels are finished in runs of several vectors, whose long sums then overlap. */
+enum { RUN_VECTORS = LANES == 16 ? 2 : 4, RUN = RUN_VECTORS * LANES };
+
+/* A run of sums as the picture stores it: a vector of bytes, or four of floats, for each vector. */
+INLINE void finish_run(const ts_scene *scene, const ts_float4 *sums, bool floats, vf *packed) {
+    vf rgba[RUN_VECTORS][4];
+    bool clear = scene->background[3] == 0;
+    UNROLLED for (size_t j = 0; j < RUN_VECTORS; j++) {
+        vf *v = rgba[j];
+        load4((const char *)(sums + j * LANES), sizeof(ts_float4), v);
+        vf straighten = clear ? where(v[3] > 0, 1.0F / v[3]) : splat(1);
+        UNROLLED for (int k = 0; k < 4; k++) {
+            if (k < 3) v[k] *= straighten;
+            v[k] = floats ? choose(v[k] == v[k], v[k] + 0.0F, splat(NAN))
+                          : confine(v[k], splat(0), splat(1));
+        }
+        if (floats) store4(packed + 4 * j, sizeof(ts_float4), v);
     }
-    if (scene->floats) {
-        UNROLLED for (int k = 0; k < 4; k++) rgba[k] =
-            choose(rgba[k] == rgba[k], rgba[k] + 0.0F, splat(NAN));
-        store4(packed, sizeof(ts_float4), rgba);
+    if (floats) return;
+    for (int k = 0; k < 3 && scene->encode; k++) {
+        UNROLLED for (int j = 0; j < RUN_VECTORS; j++) rgba[j][k] = encode_unit(rgba[j][k]);
+    }
+    UNROLLED for (int j = 0; j < RUN_VECTORS; j++) {
+        vu bytes = {0}; /* adding 2^23 rounds, and leaves the level in the low byte */
+        UNROLLED for (int k = 0; k < 4; k++) bytes |=
+            (vu)mad(rgba[j][k], splat(255), splat(0x1p23F)) << 8 * k & (k ? ~0U : 255);
+        packed[j] = (vf)bytes;
+    }
+}
+
+INLINE void put_run(char *to, const vf *packed, size_t pixels, size_t pixel_bytes) {
+    if (pixels < RUN) {
+        memcpy(to, packed, pixels * pixel_bytes);
         return;
     }
-    vu bytes = {0};
-    UNROLLED for (int k = 0; k < 4; k++) {
-        vf x = confine(rgba[k], splat(0), splat(1));
-        if (k < 3 && scene->encode) x = encode_unit(x);
-        bytes |= (vu)to_int(mad(x, splat(255), splat(0.5F))) << 8 * k;
-    }
-    packed[0] = (vf)bytes;
+    UNROLLED for (size_t k = 0; k < RUN_VECTORS * pixel_bytes / 4; k++)
+        store(to + k * sizeof(vf), packed[k]);
+}
+
+INLINE bool is_flat(const ts_float4 *sums, vi color) {
+    vi differ = splat_int(0);
+    UNROLLED for (size_t i = 0; i < RUN; i += QUADS) differ |= load_int(sums + i) ^ color;
+    return all(differ == 0);
 }
 
 INLINE void write_rows(const tile *t, bool empty, size_t pixel_bytes) {
@@ -45,33 +69,21 @@ INLINE void write_rows(const tile *t, bool empty, size_t pixel_bytes) {
     size_t pitch = (size_t)scene.width * pixel_bytes;
     char *row =
         (char *)scene.pixels + (size_t)t->y / factor * pitch + (size_t)t->x / factor * pixel_bytes;
-    vf rgba[4], packed[4] = {0}, previous[4];
-    UNROLLED for (int k = 0; k < 4; k++) {
-        rgba[k] = splat(scene.background[k]);
-        previous[k] = load_spaced((const char *)scene.background, 0);
-    }
-    finish_pixels(&scene, rgba, packed);
+    ts_float4 plain[RUN];
+    vf flat[4 * RUN_VECTORS], packed[4 * RUN_VECTORS]; /* the latest run of one colour is kept */
+    vi color = (vi)load_spaced((const char *)scene.background, 0);
+    for (size_t i = 0; i < RUN; i += QUADS) store_int(plain + i, color);
+    finish_run(&scene, plain, pixel_bytes > 4, flat);
     for (size_t y = 0; y < (size_t)t->height / factor; y++, row += pitch) {
-        for (size_t x = 0; x < width; x += LANES) {
-            const float *sums = t->memory->sums[y * TS_TILE + x];
-            vi differ = splat_int(0); /* flat colour is common, and need not be encoded again */
-            if (!empty) {
-                UNROLLED for (size_t k = 0; k < 4; k++) differ |=
-                    load_int(sums + k * LANES) ^ (vi)previous[k];
-            }
-            if (!empty && any(differ != 0)) {
-                UNROLLED for (size_t k = 0; k < 4; k++) previous[k] = load(sums + k * LANES);
-                load4((const char *)sums, sizeof(ts_float4), rgba);
-                finish_pixels(&scene, rgba, packed);
-            }
-            if (x + LANES <= width) {
-                UNROLLED for (size_t k = 0; k < pixel_bytes / 4; k++)
-                    store(row + x * pixel_bytes + k * sizeof(vf), packed[k]);
-            } else {
-                vf rest[4] = {packed[0]};
-                UNROLLED for (size_t k = 1; k < pixel_bytes / 4; k++) rest[k] = packed[k];
-                memcpy(row + x * pixel_bytes, rest, (width - x) * pixel_bytes);
-            }
+        for (size_t x = 0; x < width; x += RUN) {
+            const ts_float4 *sums = t->memory->sums + y * TS_TILE + x;
+            vi first = empty ? color : (vi)load_spaced((const char *)sums, 0);
+            bool even =
+                empty || (all(first == load_int(sums + RUN - QUADS)) && is_flat(sums, first));
+            if (!even || any(first != color))
+                finish_run(&scene, sums, pixel_bytes > 4, even ? flat : packed);
+            if (even) color = first;
+            put_run(row + x * pixel_bytes, even ? flat : packed, width - x, pixel_bytes);
         }
     }
 }

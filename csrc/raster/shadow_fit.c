@@ -5,7 +5,7 @@
 
 #include "raster/frame.h"
 
-enum { LONGEST_SIDE = 2048, SHORTEST_SIDE = 96, BORDER = 8 };
+enum { LONGEST_SIDE = 2048, SHORTEST_SIDE = 32, BORDER = 8 };
 
 /* Across the light, in stage units. */
 typedef struct {
@@ -96,7 +96,7 @@ static void add_map(ts_stage *stage, const ts_matrix *axes, region r, double pix
         if (i < 2) sides[i] = (int)((r.high[i] - r.low[i]) / texel) + 1 + 2 * BORDER;
     }
     ts_matrix to_texels = lens->from_stage;
-    for (int k = 0; k < 2; k++) to_texels.rows[k][3] += sides[k] / 2.0;
+    for (int k = 0; k < 2; k++) to_texels.rows[k][3] += sides[k] / 2.0 - 1.5;
     for (int k = 0; k < 3; k++) to_texels.rows[2][k] *= -1;
     ts_round_matrix(&to_texels, map->from_stage);
     map->texels_per_unit = (float)(1 / texel);
@@ -134,7 +134,7 @@ void ts_fit_shadow_maps(ts_stage *stage) {
     }
     region sharp = common(is_empty(common(modest, focus)) ? all : modest, focus), rest = NOWHERE;
     if (span_of(all) <= 2 * radius) sharp = all;
-    double pixel = 1.0 / stage->lens.height;
+    double pixel = 1.2 / stage->lens.height; /* a shadow's edge is then about a pixel wide */
     if (!is_empty(sharp)) add_map(stage, &axes, sharp, pixel);
     for (ts_placed *p = placed; p < end; p++) {
         if (!p->maps) continue;

@@ -26,6 +26,12 @@ INLINE void apply_matrix(const ts_float4 m[3], const vf p[3], bool point, vf out
     }
 }
 
+/* Within 0.2%, from the float's own bits and one Newton step. */
+INLINE vf rough_inverse_root(vf x) {
+    vf y = (vf)(0x5f375a86U - ((vu)x >> 1));
+    return y * mad(x * y, y * -0.5F, splat(1.5F));
+}
+
 /* The cubic B-spline, whose contours are smooth even when a look cuts a hard edge from them. */
 INLINE void spline_weights(vf t, vf weights[4]) {
     vf s = 1.0F - t;
@@ -35,50 +41,79 @@ INLINE void spline_weights(vf t, vf weights[4]) {
     weights[3] = t * t * (t * (1.0F / 6));
 }
 
-/* The weight of the 4 x 4 texels around `at` that are nearer the light than it is. */
-INLINE vf blocked_share(const ts_shadow_map *map, const vf at[3], vi averted) {
-    vf x = confine(at[0] - 1.5F, splat(0), splat((float)map->lens.width - 4));
-    vf y = confine(at[1] - 1.5F, splat(0), splat((float)map->lens.height - 4));
-    vi column = to_int(x), row = to_int(y);
+/* A block of points, on their way through the shadow maps. */
+typedef struct {
+    vf points[3][TS_BLOCK / LANES];  /* on the stage */
+    vf normals[3][TS_BLOCK / LANES]; /* of their triangles' fronts: unit, and in the maps' axes */
+    vi turned[TS_BLOCK / LANES];     /* the front is to be taken as facing away from the light */
+    vi averted[TS_BLOCK / LANES];    /* and that is the side being shaded */
+} receivers;
+
+/* Where the filter's 4 x 4 texels start in a map, and the point's place among them. */
+typedef struct {
+    vi index, inside;
+    vf across, down, depth;
+} probe;
+
+INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, float slack) {
+    vf normal[3] = {r->normals[0][j], r->normals[1][j], r->normals[2][j]}, at[3];
+    vf slant = magnitude(normal[0]) + magnitude(normal[1]);
+    vf lift = mad(slant, choose(r->averted[j], splat(2), splat(1.2F)),
+                  splat(0.05F + slack * map->texels_per_unit));
+    lift = flip_sign(lift, r->turned[j]);
+    apply_matrix(map->from_stage, (vf[3]){r->points[0][j], r->points[1][j], r->points[2][j]}, true,
+                 at);
+    UNROLLED for (int k = 0; k < 3; k++) at[k] = mad(normal[k], lift, at[k]);
+    vf x = confine(at[0], splat(0), splat((float)map->lens.width - 4));
+    vf y = confine(at[1], splat(0), splat((float)map->lens.height - 4));
+    vi column = to_int(x), row = to_int(y),
+       plane = r->averted[j] & (int32_t)(map->averted - map->nearest);
+    return (probe){row * (int32_t)map->pitch + column + plane, (x == at[0]) & (y == at[1]),
+                   x - to_float(column), y - to_float(row), at[2]};
+}
+
+/* The weight of the texels that are nearer the light than the point is. */
+INLINE vf blocked_share(const ts_shadow_map *map, const probe *p) {
     int32_t index[LANES];
-    store_int(index, row * (int32_t)map->pitch + column +
-                         (averted & (int32_t)(map->averted - map->nearest)));
     vf across[4], down[4], texels[4], sum = splat(0);
-    spline_weights(x - to_float(column), across);
-    spline_weights(y - to_float(row), down);
+    store_int(index, p->index);
+    spline_weights(p->across, across);
+    spline_weights(p->down, down);
     UNROLLED for (size_t r = 0; r < 4; r++) {
         gather4(map->nearest + r * map->pitch, index, sizeof(float), texels);
-        UNROLLED for (int c = 0; c < 4; c++) texels[c] = where(texels[c] > at[2], across[c]);
+        UNROLLED for (int c = 0; c < 4; c++) texels[c] = where(texels[c] > p->depth, across[c]);
         sum = mad((texels[0] + texels[1]) + (texels[2] + texels[3]), down[r], sum);
     }
     return sum;
 }
 
-/* `point` is on the stage, and `normal` is the unit normal of its triangle's front, in the maps'
- * axes. `hollow` points take the lit side's test, whichever way they face. */
-INLINE vf light_reaching(const ts_stage *stage, const vf point[3], const vf normal[3], vi front,
-                         vi hollow, float slack) {
-    vf light = splat(1), at[3];
-    vi pending = splat_int(-1);
-    vi turned = ~hollow & (normal[2] < 0), averted = front & turned;
-    vf slant = magnitude(normal[0]) + magnitude(normal[1]);
-    for (const ts_shadow_map *map = stage->maps; map < stage->maps + stage->map_count; map++) {
-        vf lift = mad(slant, choose(averted, splat(2), splat(1.2F)),
-                      splat(0.05F + slack * map->texels_per_unit));
-        lift = flip_sign(lift, turned);
-        apply_matrix(map->from_stage, point, true, at);
-        UNROLLED for (int k = 0; k < 3; k++) at[k] = mad(normal[k], lift, at[k]);
-        vi here = pending & (at[0] > 2.0F) & (at[0] < (float)map->lens.width - 3) & (at[1] > 2.0F) &
-                  (at[1] < (float)map->lens.height - 3);
-        if (!any(here)) continue;
-        /* The filter's outer texels may see the surface itself, so their share counts for nothing.
-         */
-        vf lit = saturate(mad(blocked_share(map, at, averted), splat(-2),
-                              choose(averted, splat(1.2F), splat(1.55F))));
-        light = choose(here, lit, light);
-        pending &= ~here;
+/* The filter's outer texels may see the surface itself, so alone they count for nothing. */
+INLINE vf filter_light(const ts_shadow_map *map, const probe *p, vi averted) {
+    vi upper[2], lower[2];
+    gather_pairs(map->nearest + map->pitch + 1, p->index, upper);
+    gather_pairs(map->nearest + 2 * map->pitch + 1, p->index, lower);
+    vf nearest = greater(greater((vf)upper[0], (vf)upper[1]), greater((vf)lower[0], (vf)lower[1]));
+    vi touched = p->inside & (nearest > p->depth);
+    if (!any(touched)) return splat(1);
+    vf light = mad(blocked_share(map, p), splat(-2), choose(averted, splat(1.2F), splat(1.55F)));
+    return choose(touched, saturate(light), splat(1));
+}
+
+/* For vectors `first` up to `end`. The sharpest map that holds a point has the last word. */
+static void find_light(const ts_stage *stage, const receivers *r, size_t first, size_t end,
+                       float slack, vf *light) {
+    probe probes[TS_BLOCK / LANES];
+    for (int m = stage->map_count; m-- > 0;) {
+        const ts_shadow_map map = stage->maps[m];
+        for (size_t j = first; j < end; j++) probes[j] = aim_probe(&map, r, j, slack);
+        for (size_t j = first; j < end; j++) {
+            vf before = m == stage->map_count - 1 ? splat(1) : light[j];
+            light[j] = any(probes[j].inside)
+                           ? choose(probes[j].inside, filter_light(&map, &probes[j], r->averted[j]),
+                                    before)
+                           : before;
+        }
     }
-    return light;
 }
 
 #endif

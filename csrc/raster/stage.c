@@ -105,6 +105,9 @@ static void place(const ts_stage *stage, ts_placed *placed) {
     placed->slack = (float)(reach * 0x1p-21);
     ts_round_matrix(&placed->placement, placed->to_stage);
     ts_round_matrix(&placed->normal_matrix, placed->to_normals);
+    placed->turned = false;
+    for (int i = 0; i < 9; i++)
+        placed->turned |= placed->to_normals[i / 3][i % 3] != (float)(i % 4 == 0);
     ts_round_matrix(&turn, placed->to_tangents);
 }
 

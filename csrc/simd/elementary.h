@@ -74,11 +74,11 @@ INLINE vf arctangent(vf y, vf x) {
 }
 
 /* The sRGB curve (IEC 61966-2-1) on [0, 1] alone, for texels and for 8-bit pixels. */
+static const float DECODE_TERMS[] = {-2.27454281F,  1.50341344F,   -0.156162277F,
+                                     -0.115643062F, 0.0974867269F, -0.0536409542F};
 INLINE vf decode_unit(vf x) { /* 6e-6, and 1 gives 1 */
-    static const float c[] = {-2.27454281F,  1.50341344F,   -0.156162277F,
-                              -0.115643062F, 0.0974867269F, -0.0536409542F};
     vf t = 1.0F - x;
-    return choose(x > 0.04045F, mad(POLYNOMIAL(t, c), t, splat(1)), x * (1 / 12.92F));
+    return choose(x > 0.04045F, mad(POLYNOMIAL(t, DECODE_TERMS), t, splat(1)), x * (1 / 12.92F));
 }
 
 INLINE vf encode_unit(vf x) { /* 1.8e-5, or 1/200 of a level */

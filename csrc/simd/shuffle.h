@@ -95,6 +95,26 @@ INLINE void gather4(const void *from, const int32_t *index, size_t stride, vf v[
     transpose(v);
 }
 
+/* The 32-bit words at index and at index + 1. */
+INLINE void gather_pairs(const void *words, vi index, vi pair[2]) {
+    typedef int64_t two_pairs __attribute__((vector_size(16)));
+    int32_t at[LANES];
+    vf half[2];
+    store_int(at, index);
+    UNROLLED for (int h = 0; h < 2; h++) {
+        quad q[QUADS];
+        UNROLLED for (int i = 0; i < QUADS; i++) {
+            int64_t a, b;
+            memcpy(&a, (const uint32_t *)words + at[4 * i + 2 * h], 8);
+            memcpy(&b, (const uint32_t *)words + at[4 * i + 2 * h + 1], 8);
+            q[i] = (quad)(two_pairs){a, b};
+        }
+        half[h] = join(q);
+    }
+    pair[0] = (vi)SHUFFLE(half[0], half[1], 0, 2, 4, 6);
+    pair[1] = (vi)SHUFFLE(half[0], half[1], 1, 3, 5, 7);
+}
+
 INLINE vf gather(const float *from, vi index) {
     vf x;
     UNROLLED for (int i = 0; i < LANES; i++) x[i] = from[index[i]];
