@@ -8,12 +8,12 @@
 /* Fragments, or vertices: those have one corner three times over. */
 typedef struct {
     _Alignas(64) int32_t corners[3][TS_BLOCK];
+    /* The first corner's weight follows from the others, so its row holds the slopes' scale. */
     float weights[3][TS_BLOCK];
-    float slopes[2][3]
-                [TS_BLOCK];    /* of the weights, per pixel; filled only if a routine needs them */
-    float screen[2][TS_BLOCK]; /* pixels from the centre of the picture */
-    int32_t back[TS_BLOCK];    /* -1 on a back face */
-    float unread[TS_BLOCK];    /* takes the inputs that the routine has no use for */
+    float slopes[2][3][TS_BLOCK]; /* of the weights, per pixel, if needed */
+    float screen[2][TS_BLOCK];    /* pixels from the centre of the picture */
+    int32_t back[TS_BLOCK];       /* -1 on a back face */
+    float unread[TS_BLOCK];       /* takes the inputs that the routine has no use for */
 } points;
 
 /* The points from `first` up to `end`, which lie on one draw. */
@@ -88,7 +88,8 @@ INLINE void put_coordinate(const points *at, const coordinate *c, size_t i, vf c
     UNROLLED for (int axis = 0; axis < 2; axis++) {
         vf sum = load(at->slopes[axis][0] + i) * (corners[0][k] - value);
         sum = mad(load(at->slopes[axis][1] + i), corners[1][k] - value, sum);
-        store(c->to[1 + axis] + i, mad(load(at->slopes[axis][2] + i), corners[2][k] - value, sum));
+        sum = mad(load(at->slopes[axis][2] + i), corners[2][k] - value, sum);
+        store(c->to[1 + axis] + i, sum * load(at->weights[0] + i));
     }
 }
 
@@ -108,15 +109,15 @@ INLINE void fill_normal_and_v(const stretch *s, bool with_v) {
     }
 }
 
-/* Where the smooth normal faces the light, and faces it less as one moves toward it. */
+/* Where the smooth normal is near the terminator, and turns away as one moves toward the light. */
 static vi is_hollow(const stretch *s, size_t i) {
     const ts_placed *placed = s->placed;
 
     vf light[3], p[3][4], n[3][4], smooth[4], edges[3][3], face[3], across[3];
     UNROLLED for (int k = 0; k < 3; k++) light[k] = splat(placed->normals_to_maps[2][k]);
     interpolate(s->at, i, placed->mesh->normals, NULL, n, smooth);
-    vi lit = dot3(smooth, light) > 0;
-    if (!any(lit)) return lit;
+    vi near = dot3(smooth, light) > -0.3F;
+    if (!any(near)) return near;
     interpolate(s->at, i, placed->mesh->positions, NULL, p, smooth);
     UNROLLED for (int k = 0; k < 9; k++) edges[k / 3][k % 3] =
         (p[(k / 3 + 2) % 3][k % 3] - p[(k / 3 + 1) % 3][k % 3]) * 0x1p16F;
@@ -125,7 +126,8 @@ static vi is_hollow(const stretch *s, size_t i) {
     vf first = dot3(n[0], light);
     vf change = mad(dot3(n[1], light) - first, dot3(edges[1], across),
                     (dot3(n[2], light) - first) * dot3(edges[2], across));
-    return lit & (change < 0);
+    /* The margin keeps rounding from hollowing out a flat face or a cylinder. */
+    return near & (change < -1e-3F * dot3(face, face) * 0x1p-16F);
 }
 
 static void fill_placed(const stretch *s, const receivers *r) {
@@ -162,11 +164,11 @@ static void fill_shadow(const stretch *s, receivers *r) {
     ALONG (s) {
         size_t j = i / LANES;
         vi front = ~load_int(s->at->back + i) | hull, turned = r->normals[2][j] < 0;
-        vi grazing = front & turned & (r->normals[2][j] > -0.4F);
+        vi grazing = front & turned & (r->normals[2][j] > -0.5F);
         r->turned[j] = any(grazing) ? turned & ~(grazing & is_hollow(s, i)) : turned;
         r->averted[j] = front & r->turned[j];
     }
-    find_light(s->stage, r, s->first / LANES, s->end / LANES, s->placed->slack, (vf *)shadow);
+    find_light(s->stage, r, s->first / LANES, s->end / LANES, s->placed, (vf *)shadow);
 }
 
 static void fill_position_and_u(const stretch *s, bool with_u, bool placed, bool shadowed) {

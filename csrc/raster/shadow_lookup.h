@@ -1,7 +1,7 @@
 /* How much of the light reaches a point, counting cast shadows alone.
  *
  * A side that faces the light is tested against the nearest surface of any kind, from a point
- * lifted along its triangle's own normal by as much as the filter needs. A convex body lies wholly
+ * lifted off its triangle's own plane by as much as the filter needs. A convex body lies wholly
  * behind that triangle, so it cannot shadow itself, and there is no bias to tune.
  *
  * An averted side must ignore its own body. Its plane of the map holds the depth beyond which a
@@ -11,7 +11,7 @@
  * body's outline.
  *
  * Where a surface is hollow along the light, as inside a ring, its own cast shadow begins at the
- * terminator. There the smooth normal chooses between the two tests, or the facets would show. */
+ * terminator. There the first test goes on a little past it, or the facets would show. */
 #ifndef TS_SHADOW_LOOKUP_H
 #define TS_SHADOW_LOOKUP_H
 
@@ -55,15 +55,19 @@ typedef struct {
     vf across, down, depth;
 } probe;
 
-INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, float slack) {
+INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, float slack,
+                       vi casts) {
     vf normal[3] = {r->normals[0][j], r->normals[1][j], r->normals[2][j]}, at[3];
     vf slant = magnitude(normal[0]) + magnitude(normal[1]);
-    vf lift = mad(slant, choose(r->averted[j], splat(2), splat(1.2F)),
-                  splat(0.05F + slack * map->texels_per_unit));
-    lift = flip_sign(lift, r->turned[j]);
+    /* A lit side rises toward the light, which does not shift the shadow, as far as that helps. */
+    vf needed = mad(slant, choose(r->averted[j], splat(2), splat(1.05F)), splat(slack));
+    vf facing = where(~r->averted[j] & (r->turned[j] == (normal[2] < 0)), magnitude(normal[2]));
+    vf rise = lesser(needed * 2.5F, needed / (facing + 1e-6F)) * saturate(facing * 4.0F);
+    vf lift = flip_sign(mad(-rise, facing, needed), r->turned[j]);
     apply_matrix(map->from_stage, (vf[3]){r->points[0][j], r->points[1][j], r->points[2][j]}, true,
                  at);
     UNROLLED for (int k = 0; k < 3; k++) at[k] = mad(normal[k], lift, at[k]);
+    at[2] += where(casts, rise) + slack;
     vf x = confine(at[0], splat(0), splat((float)map->lens.width - 4));
     vf y = confine(at[1], splat(0), splat((float)map->lens.height - 4));
     vi column = to_int(x), row = to_int(y),
@@ -101,11 +105,13 @@ INLINE vf filter_light(const ts_shadow_map *map, const probe *p, vi averted) {
 
 /* For vectors `first` up to `end`. The sharpest map that holds a point has the last word. */
 static void find_light(const ts_stage *stage, const receivers *r, size_t first, size_t end,
-                       float slack, vf *light) {
+                       const ts_placed *placed, vf *light) {
     probe probes[TS_BLOCK / LANES];
     for (int m = stage->map_count; m-- > 0;) {
         const ts_shadow_map map = stage->maps[m];
-        for (size_t j = first; j < end; j++) probes[j] = aim_probe(&map, r, j, slack);
+        float slack = 0.05F + placed->slack * map.texels_per_unit;
+        vi casts = splat_int(-(placed->maps != 0)); /* else it cannot shadow itself */
+        for (size_t j = first; j < end; j++) probes[j] = aim_probe(&map, r, j, slack, casts);
         for (size_t j = first; j < end; j++) {
             vf before = m == stage->map_count - 1 ? splat(1) : light[j];
             light[j] = any(probes[j].inside)

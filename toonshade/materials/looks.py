@@ -17,7 +17,7 @@ from toonshade.terms.color import hsv_to_rgb
 from toonshade.values.ramp import Ramp
 from toonshade.values.texture import Texture
 
-_CLAY = Color("#d2ccc6")  # under the default key light and ambient, just short of white
+_CLAY = Color("#d0d0c8")  # under the default key light and ambient, just short of white
 
 
 def sample_own(s: Surface, texture: Any) -> Any:
@@ -36,8 +36,8 @@ def Toon(
     s: Surface,
     color: Any = _CLAY,
     ambient_color: Color | None = None,
-    specular_color: Any = Color(1.0),
-    glossiness: Any = Range(16, 1, 100),
+    specular_color: Any = Color(0.8),
+    glossiness: Any = Range(22, 1, 100),
     rim_color: Any = Color(1.0),
     rim_amount: Any = Range(0.68, 0, 1),
     rim_threshold: Any = Range(0.1, 0, 1),

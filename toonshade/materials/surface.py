@@ -13,7 +13,7 @@ from toonshade.core.graph import input_node
 KEY_LIGHT = (-0.55, 0.55, 0.63)
 """The default light, in the camera's frame: from above and to the left of the viewer."""
 
-AMBIENT = (0.3, 0.32, 0.42)
+AMBIENT = (0.42, 0.39, 0.52)
 """The default ambient of a look that names none: cool, against the white key light."""
 
 
