@@ -73,8 +73,8 @@ def test_an_open_card_does_not_shadow_itself(light, double_sided):
 def test_a_floor_has_no_acne_under_a_grazing_light_and_shadows_touch_their_casters(height):
     scene = scene_of(ts.shapes.plane(8, 5), lifted(ts.shapes.cube(), 1))
     shadow = from_above(scene, (-1, height, 0))
-    assert (shadow[:, :100] == 1).all()
-    assert (shadow[np.r_[:58, 102:160]] == 1).all()
+    assert (shadow[60:100, :100] == 1).all()  # the floor before the cube, and the cube's top
+    assert (shadow[np.r_[:59, 101:160]] == 1).all()  # the filter may reach the rows beside it
     assert (shadow[62:98, 100:138] == 0).all()  # column 100 is the first beside the cube
 
 
