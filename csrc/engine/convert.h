@@ -61,7 +61,7 @@ ALWAYS_INLINE float read_number(const char *from, ts_type type, bool swapped) {
     copy_number(&x, from, type, swapped);
     switch (type) {
     case TS_BOOL:
-        return x.u8 != 0;
+        return x.u8 ? 1.0F : 0.0F;
     case TS_INT8:
         return x.i8;
     case TS_INT16:

@@ -27,8 +27,8 @@
     }                                                                                              \
     DEFINE_VARIANT(name, 0)                                                                        \
     DEFINE_VARIANT(name, 1)                                                                        \
-    DEFINE_VARIANT(name, 2) DEFINE_VARIANT(name, 3) static ts_kernel kernel_for_##name(            \
-        unsigned uniform) {                                                                        \
+    DEFINE_VARIANT(name, 2)                                                                        \
+    DEFINE_VARIANT(name, 3) static ts_kernel kernel_for_##name(unsigned uniform) {                 \
         return FITS(name, 0)   ? name##_0                                                          \
                : FITS(name, 1) ? name##_1                                                          \
                : FITS(name, 2) ? name##_2                                                          \

@@ -71,7 +71,7 @@ INLINE bool pack_records(const ts_frame *frame, const ts_place *places, int widt
         UNROLLED for (int k = 0; k < width; k++) {
             UNROLLED for (int j = 0; j < 2; j++) {
                 v[j][k] = from[k][j] + 0.0F;
-                if (careful) v[j][k] = choose(v[j][k] == v[j][k], v[j][k], splat(NAN));
+                if (careful) v[j][k] = one_spelling(v[j][k]);
             }
             unordered |= either_nan(v[0][k], v[1][k]);
             from[k] += advance[k];

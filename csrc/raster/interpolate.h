@@ -109,25 +109,38 @@ INLINE void fill_normal_and_v(const stretch *s, bool with_v) {
     }
 }
 
-/* Where the smooth normal is near the terminator, and turns away as one moves toward the light. */
-static vi is_hollow(const stretch *s, size_t i) {
+/* Of the points on triangles that just face away from the light, those that are tested as if they
+ * faced it: see shadow_lookup.h. */
+static vi counts_as_lit(const stretch *s, size_t i, vi grazing, receivers *r) {
     const ts_placed *placed = s->placed;
-
-    vf light[3], p[3][4], n[3][4], smooth[4], edges[3][3], face[3], across[3];
+    size_t j = i / LANES;
+    vf light[3], p[3][4], n[3][4], smooth[4], point[4], edges[3][3], face[3], across[3];
     UNROLLED for (int k = 0; k < 3; k++) light[k] = splat(placed->normals_to_maps[2][k]);
     interpolate(s->at, i, placed->mesh->normals, NULL, n, smooth);
-    vi near = dot3(smooth, light) > -0.3F;
-    if (!any(near)) return near;
-    interpolate(s->at, i, placed->mesh->positions, NULL, p, smooth);
-    UNROLLED for (int k = 0; k < 9; k++) edges[k / 3][k % 3] =
-        (p[(k / 3 + 2) % 3][k % 3] - p[(k / 3 + 1) % 3][k % 3]) * 0x1p16F;
+    vf facing = dot3(smooth, light), first = dot3(n[0], light), height = splat(0);
+    if (!any(grazing &= facing > -0.3F)) return grazing;
+    interpolate(s->at, i, placed->mesh->positions, NULL, p, point);
+    UNROLLED for (int c = 0; c < 3; c++) {
+        UNROLLED for (int k = 0; k < 3; k++) edges[c][k] =
+            (p[(c + 2) % 3][k] - p[(c + 1) % 3][k]) * 0x1p16F;
+        height = greater(
+            dot3((vf[3]){p[c][0] - point[0], p[c][1] - point[1], p[c][2] - point[2]}, smooth),
+            height);
+    }
+    /* How `facing` changes toward the light. The margin keeps rounding from hollowing a cylinder.
+     */
     cross3(edges[1], edges[2], face);
     cross3(light, face, across);
-    vf first = dot3(n[0], light);
     vf change = mad(dot3(n[1], light) - first, dot3(edges[1], across),
                     (dot3(n[2], light) - first) * dot3(edges[2], across));
-    /* The margin keeps rounding from hollowing out a flat face or a cylinder. */
-    return near & (change < -1e-3F * dot3(face, face) * 0x1p-16F);
+    vi hollow = change < -1e-3F * 0x1p-16F * dot3(face, face);
+    /* Normals that an artist has turned further than this say nothing about the surface. */
+    vi lit = grazing & (facing > 0) & (facing < r->normals[2][j] + 0.15F);
+    UNROLLED for (int k = 0; k < 3; k++) point[k] = mad(smooth[k], 2.0F * height, point[k]);
+    apply_matrix(placed->to_stage, point, true, point);
+    UNROLLED for (int k = 0; k < 3; k++) r->points[k][j] =
+        choose(lit & ~hollow, point[k], r->points[k][j]);
+    return lit | (grazing & hollow);
 }
 
 static void fill_placed(const stretch *s, const receivers *r) {
@@ -165,7 +178,7 @@ static void fill_shadow(const stretch *s, receivers *r) {
         size_t j = i / LANES;
         vi front = ~load_int(s->at->back + i) | hull, turned = r->normals[2][j] < 0;
         vi grazing = front & turned & (r->normals[2][j] > -0.5F);
-        r->turned[j] = any(grazing) ? turned & ~(grazing & is_hollow(s, i)) : turned;
+        r->turned[j] = any(grazing) ? turned & ~counts_as_lit(s, i, grazing, r) : turned;
         r->averted[j] = front & r->turned[j];
     }
     find_light(s->stage, r, s->first / LANES, s->end / LANES, s->placed, (vf *)shadow);

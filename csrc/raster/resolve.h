@@ -31,8 +31,7 @@ INLINE void finish_run(const ts_scene *scene, const ts_float4 *sums, bool floats
         vf straighten = clear ? where(v[3] > 0, 1.0F / v[3]) : splat(1);
         UNROLLED for (int k = 0; k < 4; k++) {
             if (k < 3) v[k] *= straighten;
-            v[k] = floats ? choose(v[k] == v[k], v[k] + 0.0F, splat(NAN))
-                          : confine(v[k], splat(0), splat(1));
+            v[k] = floats ? one_spelling(v[k]) : confine(v[k], splat(0), splat(1));
         }
         if (floats) store4(packed + 4 * j, sizeof(ts_float4), v);
     }

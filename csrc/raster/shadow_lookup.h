@@ -10,8 +10,9 @@
  * convex body that depth is infinite. The point is moved inward, to keep the filter within the
  * body's outline.
  *
- * Where a surface is hollow along the light, as inside a ring, its own cast shadow begins at the
- * terminator. There the first test goes on a little past it, or the facets would show. */
+ * The change from one test to the other would show the facets inside a shadow. So the first also
+ * serves wherever the smooth normal faces the light, from a point above the triangle's corners, and
+ * a little past the terminator where the surface is hollow along the light, as inside a ring. */
 #ifndef TS_SHADOW_LOOKUP_H
 #define TS_SHADOW_LOOKUP_H
 

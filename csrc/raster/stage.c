@@ -154,9 +154,9 @@ bool ts_stage_set(ts_stage *stage, const ts_kernels *kernels) {
     aim_camera(stage);
     stage->placed =
         ts_reserve(stage, &stage->memory->placed, scene->draw_count * sizeof(ts_placed));
+    if (!stage->placed) return false;
     size_t rows = 0;
-    for (const ts_draw *draw = scene->draws;
-         stage->placed && draw < scene->draws + scene->draw_count; draw++) {
+    for (const ts_draw *draw = scene->draws; draw < scene->draws + scene->draw_count; draw++) {
         const ts_mesh *mesh = scene->meshes[draw->object];
         if (!mesh->triangle_count || stage->roles[draw->style].absent ||
             is_hairline(stage, &scene->styles[draw->style]))

@@ -109,6 +109,8 @@ INLINE vf confine(vf x, vf low, vf high) {
     return lesser(greater(x, low), high);
 #endif
 }
+/* As a result is stored: with one NaN, one zero and no denormals. */
+INLINE vf one_spelling(vf x) { return choose(x != x, splat(NAN), x + 0.0F); }
 INLINE vf mix(vf a, vf b, vf t) { return mad(b - a, t, a); }
 INLINE void cross3(const vf a[3], const vf b[3], vf out[3]) {
     UNROLLED for (int k = 0; k < 3; k++) out[k] =

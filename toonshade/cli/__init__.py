@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from toonshade import __version__
-from toonshade.cli import export, info, render, turntable
+from toonshade.cli import demo, export, info, render, turntable
 
-_COMMANDS = (render, turntable, info, export)
+_COMMANDS = (demo, render, turntable, info, export)
 
 
 class _Parser(argparse.ArgumentParser):

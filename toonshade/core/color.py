@@ -7,7 +7,7 @@ import operator
 import re
 from array import array
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -132,6 +132,10 @@ def to_color(name: str, value: Any) -> Color:
         return value
     if isinstance(value, str):
         return _parse(name, value)
+    if type(value) is float:
+        value = (value,) * 3
+    if type(value) in (tuple, list) and len(value) == 3 and {*map(type, value)} == {float}:
+        return _make(tuple([number(name, x) for x in value]), False)
     pixel = np.asarray(value if _is_numeric(value) else None)
     if pixel.dtype.kind not in "biuf":
         raise TypeError(
@@ -176,6 +180,7 @@ def _is_numeric(value: Any) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def _parse(name: str, text: str) -> Color:
     digits = text.strip().lower()
     if not digits.startswith("#"):
@@ -200,5 +205,6 @@ def _decoder() -> _toonshade.Shader:
     return _toonshade.Shader((("x", 1, _toonshade.NUMBER),), code, outputs, b"", ())
 
 
+@lru_cache(maxsize=1024)
 def _decode(rgb: Triple) -> Triple:
     return tuple(_decoder().run((np.array(rgb),), None, False, True).tolist())

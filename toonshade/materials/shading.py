@@ -19,7 +19,7 @@ from toonshade.materials.blending import blend, survives
 from toonshade.materials.surface import FIELDS, KEY_LIGHT, SHADE_FRACTION, Field
 from toonshade.terms.basic import lerp
 from toonshade.terms.color import linear_to_srgb
-from toonshade.values.buffers import ball
+from toonshade.values.buffers import Buffers, ball
 from toonshade.values.image import Image, pixel_type
 
 if TYPE_CHECKING:
@@ -139,5 +139,8 @@ def preview(material: Material, size: int = 160, **options: Any) -> Image:
     """The material on a ball with smooth edges. A see-through look gets a backdrop."""
     if material.options.blended:
         options.setdefault("background", BACKDROP)
-    large = ball(3 * size).shade(material, **options)
+    margin = 3 * size // 24
+    sphere, around = ball(3 * size - 2 * margin), [(margin, margin), (margin, margin), (0, 0)]
+    normal, uv = np.pad(sphere.normal, around), np.pad(sphere.uv, around)
+    large = Buffers(normal, position=normal, uv=uv).shade(material, **options)
     return Image.wrap(np.array(large.to_pil().reduce(3)))
