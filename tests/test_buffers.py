@@ -187,5 +187,5 @@ def test_real_normal_maps(shared, name, everywhere):
 def test_a_material_shows_itself_as_a_ball():
     with PIL.Image.open(io.BytesIO(ts.Unlit("red")._repr_png_())) as picture:
         pixels = np.asarray(picture)
-    assert pixels[..., 3].mean() / 255 == pytest.approx(np.pi / 4, abs=0.01)
+    assert pixels[..., 3].mean() / 255 == pytest.approx(np.pi / 4 * (11 / 12) ** 2, abs=0.01)
     assert (pixels[pixels[..., 3] > 0, :3] == (255, 0, 0)).all()

@@ -88,8 +88,9 @@ static void read_plane(const ts_array *array, patch p, const char *from, float *
         CASE_(TS_INT8, READ)
         CASE_(TS_INT16, READ)
         CASE_(TS_INT32, READ)
-        CASE_(TS_INT64, READ) CASE_(TS_UINT8, READ) CASE_(TS_UINT16, READ) CASE_(TS_UINT32, READ)
-            CASE_(TS_UINT64, READ) FLOAT_CASES(READ)
+        CASE_(TS_INT64, READ)
+        CASE_(TS_UINT8, READ) CASE_(TS_UINT16, READ) CASE_(TS_UINT32, READ) CASE_(TS_UINT64, READ)
+            FLOAT_CASES(READ)
     }
 }
 

@@ -55,6 +55,32 @@ static ts_place passed_on(const planner *p, ts_op op, const ts_place *arguments)
     return TS_UNUSED;
 }
 
+static uint32_t bits_of(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+static bool alike(const planner *p, ts_place a, ts_place b) {
+    const float *uniforms = p->plan->uniforms;
+    return a == b || (a & b & TS_UNIFORM && bits_of(uniforms[a - 1]) == bits_of(uniforms[b - 1]));
+}
+
+/* The result of one of the last two steps, if it is the same as the next one's would be. That is
+ * where the other channels of a colour are, so a grey one is worked out once. */
+static ts_place repeated(const planner *p, ts_op op, const ts_step *step) {
+    const ts_op_info *info = &ts_op_infos[op];
+    size_t count = info->results == 1 ? p->plan->step_count : 0;
+    for (size_t back = 1; back <= 2 && back <= count; back++) {
+        const ts_step *earlier = step - back;
+        bool same = p->ops[count - back] == op;
+        for (int k = 0; same && k < info->arguments; k++)
+            same = alike(p, earlier->arguments[k], step->arguments[k]);
+        if (same) return earlier->results[0];
+    }
+    return TS_UNUSED;
+}
+
 static void fold_uniforms(planner *p, const ts_program *program) {
     ts_plan *plan = p->plan;
     ts_frame frame = {.uniforms = plan->uniforms, .count = plan->kernels->chunk};
@@ -81,6 +107,7 @@ static void fold_uniforms(planner *p, const ts_program *program) {
         step->run = plan->kernels->ops[op](fixed);
         bool uniform = fixed == (1U << info->arguments) - 1;
         ts_place same = passed_on(p, op, step->arguments);
+        if (same == TS_UNUSED && !uniform) same = repeated(p, op, step);
         if (same != TS_UNUSED) {
             p->meaning[value++] = same;
             continue;

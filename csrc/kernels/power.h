@@ -82,20 +82,28 @@ static void varying_power(const vf *restrict x, const vf *restrict y, vf *restri
     }
 }
 
+INLINE bool all_zero(const vf *x) {
+    vi bits = splat_int(0);
+    EACH
+        bits |= (vi)x[j];
+    return all(bits == 0);
+}
+
 static void uniform_power(const vf *restrict x, float y, vf *restrict result) {
     if (y >= 1 && y <= MAX_WHOLE_EXPONENT && y == (float)(int)y) {
         whole_power(x, (int)y, result);
         return;
     }
-    vi largest = splat_int(0);
-    EACH
-        largest = greater_int(largest, (vi)x[j] & INT32_MAX);
-    if (RARELY(!(y > 0 && y <= MAX_ORDINARY_EXPONENT) || any(largest >= 0x7f800000))) {
+    vf sums[2] = {x[0], x[1]}; /* not finite if any x is not */
+    UNROLLED for (int j = 2; j < VECTORS; j++) sums[j % 2] += x[j];
+    vf sum = magnitude(sums[0] + sums[1]);
+    if (RARELY(!(y > 0 && y <= MAX_ORDINARY_EXPONENT) || !all(sum < INFINITY))) {
         vf exponents[VECTORS];
         EACH
             exponents[j] = splat(y);
         varying_power(x, exponents, result);
-    } else if (all(largest == 0)) { /* a background, or a part that the formula has masked off */
+    } else if (all(sum == 0) &&
+               all_zero(x)) { /* a background, or a part that the formula has masked off */
         EACH
             result[j] = splat(0);
     } else {

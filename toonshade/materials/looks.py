@@ -14,6 +14,7 @@ from toonshade.materials.tracer import probe
 from toonshade.terms import lighting
 from toonshade.terms.basic import dot, length, lerp, saturate, smoothstep, vec2, vec3
 from toonshade.terms.color import hsv_to_rgb
+from toonshade.terms.lighting import add_tinted
 from toonshade.values.ramp import Ramp
 from toonshade.values.texture import Texture
 
@@ -50,8 +51,8 @@ def Toon(
     spot = probe("specular", lighting.toon_specular(s.normal, s.light, s.view, glossiness, lit))
     rim = probe("rim", lighting.rim(s.normal, s.light, s.view, rim_amount, rim_threshold))
     ambient = s.ambient if ambient_color is None else ambient_color
-    light = lit * s.light_color + ambient + spot * specular_color + rim * rim_color
-    return s.albedo * color * light + s.emission
+    light = lit * s.light_color + spot * specular_color + rim * rim_color
+    return s.albedo * (color * light + color * ambient) + s.emission
 
 
 def _glossy(s: Surface, diffuse: Any, specular: Any, highlight: Any) -> Any:
@@ -131,6 +132,11 @@ _RIM_POWER, _RIM_BIAS, _RIM_SCALE = Range(0.8, 0, 8), Range(0.3, -1, 1), Range(1
 _SATURATION, _VALUE = Range(0.8, 0, 1), Range(0.75, 0, 1)
 
 
+def _foil_hue(s: Surface, power: Any, bias: Any, scale: Any) -> Any:
+    """That of the laser term, which the two layers share."""
+    return (lighting.fresnel(s.normal, s.view, 0, power) + bias) * scale
+
+
 @material(blend="multiply", double_sided=False, depth_write=False)
 def laser_dye(
     s: Surface,
@@ -142,7 +148,7 @@ def laser_dye(
     dye_shift: Any = Range(0, 0, 1),
 ) -> Any:
     """The colour that foil gives to what is seen through it."""
-    hue = (lighting.fresnel(s.normal, s.view, 0, rim_power) + rim_bias) * rim_scale
+    hue = _foil_hue(s, rim_power, rim_bias, rim_scale)
     return probe("dye", hsv_to_rgb(vec3(hue + dye_shift, saturation, value)))
 
 
@@ -160,9 +166,13 @@ def laser_reflection(
     reflection: Any = Range(1, 0, 1),
 ) -> Any:
     """The light that foil sends back."""
-    tint = lighting.laser(s.normal, s.view, rim_power, rim_bias, rim_scale, saturation, value)
+    hue = _foil_hue(s, rim_power, rim_bias, rim_scale)
+    tint = probe("tint", hsv_to_rgb(vec3(hue, saturation, value)))
     spot = probe("specular", lighting.blinn_phong(s.normal, s.light, s.view, direct_spec))
-    shine = (probe("tint", tint) ** 2.2 + spot) ** (1 / 2.2)
+    near = spot > 1e-10  # a fainter spot adds under 3e-5, and powers of 0 cost next to nothing
+    shine = np.where(
+        near, (np.where(near, tint, 0) ** 2.2 + np.where(near, spot, 0)) ** (1 / 2.2), tint
+    )
     return reflection * (shine + _standard(s, 0, metallic, smoothness))
 
 
@@ -205,11 +215,6 @@ def RampToon(
     return (
         s.albedo * add_tinted(add_tinted(light, specular_color, spot), rim_color, rim) + s.emission
     )
-
-
-def add_tinted(base: Any, color: Any, amount: Any) -> Any:
-    """base + color * amount. While a uniform `color` is black, `amount` is not even computed."""
-    return np.where(dot(color, color) == 0, base, base + color * amount)
 
 
 def matcap_uv(s: Surface) -> Any:

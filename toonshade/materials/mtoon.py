@@ -9,12 +9,13 @@ import numpy as np
 
 from toonshade.core.color import Color
 from toonshade.materials.definition import material
-from toonshade.materials.looks import add_tinted, matcap_uv, sample_own
+from toonshade.materials.looks import matcap_uv, sample_own
 from toonshade.materials.parameters import Choice, Mask, Range
 from toonshade.materials.surface import Surface
 from toonshade.materials.tracer import move_paint, probe
 from toonshade.terms import lighting
 from toonshade.terms.basic import lerp, saturate, vec2
+from toonshade.terms.lighting import add_tinted
 from toonshade.values.outline import Outline
 from toonshade.values.texture import Texture
 

@@ -121,8 +121,13 @@ def bands(x: Fraction, count: Number, softness: Fraction = 0.0) -> Any:
     return np.clip(level, 0, last) / np.maximum(last, 1)
 
 
+def add_tinted(base: Any, color: Any, amount: Any) -> Any:
+    """base + color * amount. While a uniform `color` is black, `amount` is not even computed."""
+    return np.where(dot(color, color) == 0, base, base + color * amount)
+
+
 def _schlick(cosine: Any) -> Any:
-    return apply("power", 1 - cosine, 5)
+    return apply("fresnel", cosine, 0, 5)
 
 
 @term
@@ -152,24 +157,22 @@ def standard(
     nl, nv = saturate(ndotl(normal, light)), abs(ndotv(normal, view))
     between = light + view
     square = dot(between, between)
-    scale = 1 / np.sqrt(np.maximum(square, 0.001))  # H fades to zero as L nears -V
-    nh, lh = saturate(dot(normal, between) * scale), saturate(dot(light, between) * scale)
-    # 1 - nh^2 from the part of H across the normal, which keeps its digits in a tight highlight.
-    across = (between + -dot(normal, between) * normal) * scale
-    regular = (nh > 0.5) & (square >= 0.001)
-    sine_squared = np.where(regular, dot(across, across), 1 - nh * nh)
+    divisor = np.maximum(square, 0.001)  # H is between / sqrt(divisor), and fades as L nears -V
+    lh = saturate(dot(light, between) / np.sqrt(divisor))
+    # 1 + nh^2 (a^2 - 1), from H's parts along and across N, keeps its digits in a tight highlight.
+    along = np.maximum(dot(normal, between), 0)
+    across = between + -along * normal
+    spread = (dot(across, across) + (divisor - square) + along * along * a**2) / divisor
 
     retro = 2 * roughness * lh**2 - 0.5
     diffuse = nl * (1 + retro * _schlick(nl)) * (1 + retro * _schlick(nv))
-    visibility = 0.5 / (nl * lerp(nv, 1, a) + nv * lerp(nl, 1, a) + 1e-5)
-    lobe = visibility * a**2 / ((sine_squared + nh * nh * a**2) ** 2 + 1e-7)
+    masking = nl * lerp(nv, 1, a) + (nv * lerp(nl, 1, a) + 1e-5)
+    lobe = 0.5 * a**2 / (masking * (spread**2 + 1e-7))
     if gamma:
         lobe = np.sqrt(np.maximum(lobe, 1e-4))
     reflects = (f0.r != 0) | (f0.g != 0) | (f0.b != 0)
     blur = 1 - 0.28 * a * roughness if gamma else 1 / (1 + a**2)
     grazing = saturate(smoothness + 1 - diffusion)
-    return (
-        albedo * diffusion * (ambient + light_color * diffuse)
-        + light_color * (nl * lobe * reflects) * lerp(f0, 1, _schlick(lh))
-        + blur * ambient * lerp(f0, grazing, _schlick(nv))
-    )
+    reflected = light_color * reflects * (nl * lobe * lerp(f0, 1, _schlick(lh)))
+    reflected += blur * ambient * lerp(f0, grazing, _schlick(nv))
+    return add_tinted(reflected, albedo * diffusion, ambient + light_color * diffuse)
