@@ -81,7 +81,7 @@ static inline void prefetch(prefetcher *p, size_t groups) {
             p->at = p->next->at;
             p->left = p->next->row >= TS_BLOCK ? prefetched_bytes(p->next->stride) : 0;
         }
-        for (int line = 0; line < PREFETCH_GROUP; line += 64) __builtin_prefetch(p->at + line);
+        for (int line = 0; line < PREFETCH_GROUP; line += 64) __builtin_prefetch(p->at + line, 0, 0);
     }
 }
 

@@ -31,7 +31,11 @@
 #define TS_PASTE(a, b) TS_PASTE_(a, b)
 #define LEVEL_NAME(name) TS_PASTE(name, TS_LEVEL) /* name_avx2, and so on */
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* which would take a count as an order to unroll before the bounds are known */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 #define RARELY(x) __builtin_expect(!!(x), 0)
 
 typedef float vf __attribute__((vector_size(4 * LANES)));
