@@ -15,7 +15,8 @@ from toonshade.core.graph import COMPONENTWISE, KERNELS, apply, node
 TOLERANCE = 2e-3
 languages = pytest.mark.parametrize("language", ["glsl", "hlsl"])
 
-PIXELS = np.random.default_rng(0).integers(0, 256, (5, 7, 4), np.uint8)
+# A GPU filters with 8-bit weights, so between texels of full contrast it is off by about 1/256.
+PIXELS = np.random.default_rng(0).integers(100, 150, (5, 7, 4), np.uint8)
 MASK = ts.Texture(PIXELS, srgb=False, transform=[(0.8, 0.3, 0.1), (-0.2, 1.5, 0.4)])
 LOOKS = {
     **{name: getattr(ts, name)() for name in ("Unlit", "Toon", "Phong", "BlinnPhong", "Cel")},
@@ -67,6 +68,15 @@ def test_zero_opposite_and_extreme_vectors(language, name):
     normal, light, view = np.array(list(itertools.product(vectors, repeat=3)), "f4").swapaxes(0, 1)
     inputs = {"normal": normal, "light": light, "view": view, "position": normal}
     assert_matches(language, LOOKS[name], inputs, exactly_here=True)
+
+
+@languages
+@pytest.mark.parametrize(("filter", "tolerance"), [("nearest", 1e-6), ("bilinear", 1.5 / 256)])
+def test_a_texture_of_full_contrast(language, filter, tolerance):
+    noise = np.random.default_rng(0).integers(0, 256, (5, 7, 4), np.uint8)
+    texture, inputs = ts.Texture(noise, srgb=False, filter=filter), random_surface(1, 2000)
+    look = ts.material(lambda s: texture(s.uv).rgb)()
+    assert abs(run(language, look, inputs)[:, :3] - look.shade(**inputs)).max() < tolerance
 
 
 def numbers(values):
