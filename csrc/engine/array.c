@@ -71,13 +71,25 @@ static patch next_patch(const ts_array *array, size_t pixel, size_t most) {
     CASE_(TS_FLOAT16, LOOP)                                                                        \
     CASE_(TS_FLOAT32, LOOP) CASE_(TS_FLOAT64, LOOP) CASE_(TS_LONG_DOUBLE, LOOP)
 
+ALWAYS_INLINE void read_rows(const patch *p, const char *from, ts_type type, bool swapped,
+                             size_t columns, ptrdiff_t stride, float *restrict to) {
+    for (size_t r = 0; r < p->rows; r++, to += columns) {
+        const char *row = from + (ptrdiff_t)r * p->row_stride;
+        for (size_t c = 0; c < columns; c++)
+            to[c] = read_number(row + (ptrdiff_t)c * stride, type, swapped);
+    }
+}
+
+/* The compiler vectorises the first case. The others are a colour or a mask spread over an image.
+ */
 ALWAYS_INLINE void read_loop(const patch *p, const char *from, ts_type type, bool swapped,
                              float *to) {
-    for (size_t r = 0; r < p->rows; r++) {
-        const char *row = from + (ptrdiff_t)r * p->row_stride;
-        for (size_t c = 0; c < p->columns; c++) {
-            *to++ = read_number(row + (ptrdiff_t)c * p->stride, type, swapped);
-        }
+    if (!swapped && p->stride == (ptrdiff_t)type_size(type) && p->rows == 1) {
+        read_rows(p, from, type, swapped, p->columns, (ptrdiff_t)type_size(type), to);
+    } else if (!swapped && p->columns == 3) {
+        read_rows(p, from, type, swapped, 3, p->stride, to);
+    } else {
+        read_rows(p, from, type, swapped, p->columns, p->stride, to);
     }
 }
 
@@ -89,8 +101,8 @@ static void read_plane(const ts_array *array, patch p, const char *from, float *
         CASE_(TS_INT16, READ)
         CASE_(TS_INT32, READ)
         CASE_(TS_INT64, READ)
-        CASE_(TS_UINT8, READ) CASE_(TS_UINT16, READ) CASE_(TS_UINT32, READ) CASE_(TS_UINT64, READ)
-            FLOAT_CASES(READ)
+        CASE_(TS_UINT8, READ)
+        CASE_(TS_UINT16, READ) CASE_(TS_UINT32, READ) CASE_(TS_UINT64, READ) FLOAT_CASES(READ)
     }
 }
 
@@ -123,12 +135,16 @@ static void read_patch(const ts_array *array, const ts_kernels *kernels, patch p
     bool extreme = array->type >= TS_FLOAT64;
     if (vector && adjacent && array->type == TS_FLOAT32) {
         kernels->unpack(p.data, p.stride, array->width, p.columns, to);
-    } else if (vector && adjacent && array->type == TS_FLOAT64 && p.stride % 8 == 0 &&
-               p.stride > 0 && p.stride <= 32) {
-        float narrowed[4 * TS_BLOCK];
-        size_t count = (p.columns - 1) * (size_t)(p.stride / 8) + (size_t)array->width;
-        extreme = kernels->narrow(p.data, count, narrowed);
-        kernels->unpack((const char *)narrowed, p.stride / 2, array->width, p.columns, to);
+    } else if (vector && adjacent && p.stride > 0 && p.stride <= 4 * size && p.stride % size == 0) {
+        float converted[4 * TS_BLOCK]; /* the whole run, gaps and all */
+        patch run = {.rows = 1, .stride = size};
+        run.columns = (p.columns - 1) * (size_t)(p.stride / size) + (size_t)array->width;
+        if (array->type == TS_FLOAT64) {
+            extreme = kernels->narrow(p.data, run.columns, converted);
+        } else {
+            read_plane(array, run, p.data, converted);
+        }
+        kernels->unpack((const char *)converted, p.stride / size * 4, array->width, p.columns, to);
     } else {
         for (int k = 0; k < array->width; k++) {
             float *plane = to + (size_t)k * TS_BLOCK;
@@ -147,9 +163,10 @@ static void scale_fractions(const ts_array *array, const ts_kernels *kernels, si
     static const float tops[] = {255, 65535, 0x1p32F, 0x1p64F};
     float top = tops[array->type - TS_UINT8];
     _Alignas(64) float scaled[TS_BLOCK];
-    float *to = array->meaning == TS_SRGB ? scaled : plane;
-    for (size_t i = 0; i < count; i++) to[i] = plane[i] / top;
+
+    for (size_t i = 0; i < count; i++) plane[i] /= top;
     if (array->meaning == TS_SRGB) {
+        memcpy(scaled, plane, count * sizeof(float));
         ts_frame frame = {scaled, plane, ts_round_up(count, kernels->chunk)};
         ts_step step = {.arguments = {0}, .results = {TS_UNIFORM}}; /* from `scaled` to `plane` */
         memset(scaled + count, 0, (frame.count - count) * sizeof(float));

@@ -38,10 +38,13 @@ ALWAYS_INLINE void copy_number(void *to, const void *from, ts_type type, bool sw
 
 ALWAYS_INLINE float half_to_float(uint16_t half) {
     uint32_t size = half & 0x7fffU;
-    number x = {.u32 = (size << 13) + ((size >= 0x7c00 ? 224U : 112U) << 23)};
-    if (size < 0x400) x.f32 = (float)size * 0x1p-24F;
-    x.u32 |= (half & 0x8000U) << 16;
-    return x.f32;
+    uint32_t normal = (size << 13) + ((size >= 0x7c00 ? 224U : 112U) << 23), small,
+             denormal = -(uint32_t)(size < 0x400);
+    float value = (float)(int32_t)size * 0x1p-24F;
+    memcpy(&small, &value, 4);
+    uint32_t bits = (small & denormal) | (normal & ~denormal) | (half & 0x8000U) << 16;
+    memcpy(&value, &bits, 4);
+    return value;
 }
 
 /* Rounds to the nearest, ties to even. */
@@ -89,9 +92,14 @@ ALWAYS_INLINE float read_number(const char *from, ts_type type, bool swapped) {
     }
 }
 
+/* Clamps the bits, which compilers vectorise. NaN becomes 0. */
 ALWAYS_INLINE int32_t round_fraction(float value, float top) {
-    value = value > 0 ? value : 0;
-    return (int32_t)((value < 1 ? value : 1) * top + 0.5F);
+    int32_t bits;
+    memcpy(&bits, &value, 4);
+    bits &= -(int32_t)((bits > 0) & (bits <= 0x7f800000));
+    bits = bits < 0x3f800000 ? bits : 0x3f800000;
+    memcpy(&value, &bits, 4);
+    return (int32_t)(value * top + 0.5F);
 }
 
 ALWAYS_INLINE void write_number(char *to, ts_type type, bool swapped, float value) {

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const ts_call *call;
     ts_plan plan;
-    source sources[TS_MAX_ARRAYS + 1];
+    source sources[TS_MAX_ARRAYS];
     size_t source_count, prefetch_groups, task_pixels, slot_floats;
     size_t lead; /* the pixels of the first task, after which the output is aligned if it can be */
     float *scratch;
@@ -54,15 +54,21 @@ static inline char *take(cursor *c, const ts_array *array, size_t first, size_t 
     return at;
 }
 
-static void read_source(const run *r, const source *from, size_t first, size_t count,
-                        float *registers, float *spare) {
-    const ts_kernels *kernels = r->plan.kernels;
-    size_t padded = ts_round_up(count, kernels->chunk);
-    ts_array_read(from->array, kernels, first, count, padded,
-                  from->direct ? registers + from->places[0] : spare);
+/* `count` pixels from `first` on. */
+typedef struct {
+    size_t first, count;
+    ts_frame frame;
+    float *spare; /* four planes */
+} block;
+
+static void read_source(const run *r, const source *from, const block *b) {
+    float *registers = b->frame.registers;
+    ts_array_read(from->array, r->plan.kernels, b->first, b->count, b->frame.count,
+                  from->direct ? registers + from->places[0] : b->spare);
     for (size_t k = 0; !from->direct && k < (size_t)from->array->width; k++) {
         if (from->places[k] == TS_UNUSED) continue;
-        memcpy(registers + from->places[k], spare + k * TS_BLOCK, padded * sizeof(float));
+        memcpy(registers + from->places[k], b->spare + k * TS_BLOCK,
+               b->frame.count * sizeof(float));
     }
 }
 
@@ -81,65 +87,82 @@ static inline void prefetch(prefetcher *p, size_t groups) {
             p->at = p->next->at;
             p->left = p->next->row >= TS_BLOCK ? prefetched_bytes(p->next->stride) : 0;
         }
-        for (int line = 0; line < PREFETCH_GROUP; line += 64) __builtin_prefetch(p->at + line, 0, 0);
+        for (int line = 0; line < PREFETCH_GROUP; line += 64)
+            __builtin_prefetch(p->at + line, 0, 0);
     }
 }
 
-static void run_block(const run *r, cursor *reading, size_t first, size_t count,
-                      const ts_frame *frame, float *spare) {
+/* Reads a source that only `step` reads, and runs that step, which normalises it. */
+static void read_normalized(const run *r, const source *from, const char *at, const ts_step *step,
+                            const block *b) {
     const ts_kernels *kernels = r->plan.kernels;
-    const char *waiting[TS_MAX_ARRAYS]; /* blocks that are left for their normalizer to read */
+    if (at && from->array->type == TS_FLOAT64) {
+        at = kernels->narrow(at, 3 * b->count, b->spare) ? NULL : (const char *)b->spare;
+    }
+    if (at && kernels->unpack_unit(at, step, &b->frame)) return;
+    if (at) {
+        kernels->unpack(at, 3 * sizeof(float), 3, b->count, b->frame.registers + from->places[0]);
+    } else {
+        read_source(r, from, b);
+    }
+    step->run(step, &b->frame);
+}
+
+static void run_block(const run *r, cursor *reading, const block *b) {
+    const char *whole[TS_MAX_ARRAYS]; /* where a source has the block in one piece */
     for (size_t i = 0; i < r->source_count; i++) {
         const source *from = &r->sources[i];
-        const char *at = take(&reading[i], from->array, first, count);
-        bool plain = at && from->plain && count == frame->count;
-        waiting[i] = plain && from->normalizer ? at : NULL;
-        if (!plain) read_source(r, from, first, count, frame->registers, spare);
-        if (plain && !waiting[i])
-            kernels->unpack(at, reading[i].stride, from->array->width, count,
-                            frame->registers + from->places[0]);
+        whole[i] = take(&reading[i], from->array, b->first, b->count);
+        if (b->count != b->frame.count) whole[i] = NULL;
+        if (from->normalizer) continue;
+        if (whole[i] && from->plain) {
+            r->plan.kernels->unpack(whole[i], reading[i].stride, from->array->width, b->count,
+                                    b->frame.registers + from->places[0]);
+        } else {
+            read_source(r, from, b);
+        }
     }
     prefetcher ahead = {reading, reading + r->source_count, NULL, 0};
-    const source *from = r->sources; /* in the order of their normalizers, and ending with none */
+    size_t next = 0; /* sources are in the order of their normalizers */
     for (const ts_step *step = r->plan.steps, *end = step + r->plan.step_count; step < end;
          step++) {
         prefetch(&ahead, r->prefetch_groups);
-        if (step == from->normalizer) {
-            const char *at = waiting[from - r->sources];
-            float *inputs = frame->registers + from++->places[0];
-            if (at && kernels->unpack_unit(at, step, frame)) continue;
-            if (at) kernels->unpack(at, 3 * sizeof(float), 3, count, inputs);
+        if (next < r->source_count && step == r->sources[next].normalizer) {
+            read_normalized(r, &r->sources[next], whole[next], step, b);
+            next++;
+        } else {
+            step->run(step, &b->frame);
         }
-        step->run(step, frame);
     }
     prefetch(&ahead, r->prefetch_groups);
 }
 
+static void write_block(const run *r, cursor *writing, const block *b) {
+    const ts_array *output = r->call->output;
+    char *to = r->packed_output ? take(writing, output, b->first, b->count) : NULL;
+    bool direct = to && b->count == b->frame.count;
+    r->plan.kernels->pack(&b->frame, r->plan.outputs, output->width,
+                          direct && r->streamed && (uintptr_t)to % 64 == 0,
+                          direct ? to : (char *)b->spare);
+    if (!direct) ts_array_write(output, b->first, b->count, b->spare);
+}
+
 static void run_task(void *context, size_t index, int slot) {
     const run *r = context;
-    const ts_array *output = r->call->output;
-    const ts_plan *plan = &r->plan;
-    float *spare = r->scratch + (size_t)slot * r->slot_floats;
-    ts_frame frame = {spare + (size_t)4 * TS_BLOCK, plan->uniforms, TS_BLOCK};
-    size_t first = index ? r->lead + (index - 1) * r->task_pixels : 0;
-    size_t end = index ? first + r->task_pixels : r->lead;
+    block b = {.spare = r->scratch + (size_t)slot * r->slot_floats};
+    b.frame = (ts_frame){b.spare + (size_t)4 * TS_BLOCK, r->plan.uniforms, TS_BLOCK};
+    b.first = index ? r->lead + (index - 1) * r->task_pixels : 0;
+    size_t end = index ? b.first + r->task_pixels : r->lead;
     if (end > r->call->pixels) end = r->call->pixels;
     cursor reading[TS_MAX_ARRAYS], writing = {0};
     for (size_t i = 0; i < r->source_count; i++) reading[i].row = 0;
-    for (; first < end; first += TS_BLOCK) {
-        size_t count = end - first < TS_BLOCK ? end - first : TS_BLOCK;
-        if (count < TS_BLOCK) frame.count = ts_round_up(count, plan->kernels->chunk);
-        run_block(r, reading, first, count, &frame, spare);
-        char *to = r->packed_output ? take(&writing, output, first, count) : NULL;
-        if (to && count == frame.count) {
-            plan->kernels->pack(&frame, plan->outputs, output->width,
-                                r->streamed && (uintptr_t)to % 64 == 0, to);
-        } else {
-            plan->kernels->pack(&frame, plan->outputs, output->width, false, spare);
-            ts_array_write(output, first, count, spare);
-        }
+    for (; b.first < end; b.first += TS_BLOCK) {
+        b.count = end - b.first < TS_BLOCK ? end - b.first : TS_BLOCK;
+        if (b.count < TS_BLOCK) b.frame.count = ts_round_up(b.count, r->plan.kernels->chunk);
+        run_block(r, reading, &b);
+        write_block(r, &writing, &b);
     }
-    if (r->streamed) plan->kernels->fence();
+    if (r->streamed) r->plan.kernels->fence();
 }
 
 /* Native floats, with each pixel's side by side. */
@@ -167,30 +190,34 @@ static bool plan_call(run *r, const ts_kernels *kernels) {
     return true;
 }
 
+static bool is_packed_xyz(const ts_array *array) {
+    ptrdiff_t size = array->component_stride;
+    return array->width == 3 && !array->swapped && array->strides[array->axes - 1] == 3 * size &&
+           ((array->type == TS_FLOAT32 && size == 4) || (array->type == TS_FLOAT64 && size == 8));
+}
+
+static bool goes_before(const source *a, const source *b) {
+    return a->normalizer && (!b->normalizer || a->normalizer < b->normalizer);
+}
+
 static void find_sources(run *r) {
     const ts_call *call = r->call;
     size_t input = 0, bytes = 0;
     r->source_count = 0;
-    for (const ts_array *array = call->inputs; array < call->inputs + call->input_count;
-         input += (size_t)array++->width) {
-        const ts_place *places = r->plan.inputs + input;
-        ptrdiff_t stride = array->strides[array->axes - 1];
+    for (size_t i = 0; i < call->input_count; input += (size_t)call->inputs[i++].width) {
+        const ts_array *array = &call->inputs[i];
+        source from = {.array = array, .places = r->plan.inputs + input};
         int used = 0;
-        for (int k = 0; k < array->width; k++) used += places[k] != TS_UNUSED;
+        for (int k = 0; k < array->width; k++) used += from.places[k] != TS_UNUSED;
         if (!used) continue;
-        source from = {array, places, NULL, used == array->width,
-                       used == array->width && is_plain(array)};
-        if (array->width == 3 && stride == 3 * sizeof(float))
-            from.normalizer = r->plan.normalizers[input];
+        from.direct = used == array->width;
+        from.plain = from.direct && is_plain(array);
+        if (is_packed_xyz(array)) from.normalizer = r->plan.normalizers[input];
         source *slot = &r->sources[r->source_count++];
-        for (; from.normalizer && slot > r->sources &&
-               (!slot[-1].normalizer || slot[-1].normalizer > from.normalizer);
-             slot--)
-            *slot = slot[-1];
+        for (; slot > r->sources && goes_before(&from, slot - 1); slot--) *slot = slot[-1];
         *slot = from;
-        bytes += (size_t)prefetched_bytes(stride);
+        bytes += (size_t)prefetched_bytes(array->strides[array->axes - 1]);
     }
-    r->sources[r->source_count].normalizer = NULL;
     size_t per_group = (r->plan.step_count + 1) * PREFETCH_GROUP;
     r->prefetch_groups = call->pixels < PREFETCHED_PIXELS ? 0 : (bytes + per_group - 1) / per_group;
 }

@@ -32,20 +32,29 @@ static void unpack(const char *from, ptrdiff_t stride, int width, size_t count, 
     }
 }
 
-static bool narrow(const char *from, size_t count, float *to) {
-    typedef double doubles __attribute__((vector_size(4 * LANES), aligned(1), may_alias));
-    typedef float floats __attribute__((vector_size(2 * LANES), aligned(1), may_alias));
+/* Whether any double but 0 and NaN is outside 2^-100 to 2^100. The odd lanes hold the exponents. */
+static bool any_extreme(const char *from, size_t count) {
     vi extreme = splat_int(0);
-    size_t i = 0;
-    for (; i + LANES / 2 <= count; i += LANES / 2) {
-        *(floats *)(to + i) = __builtin_convertvector(*(const doubles *)(from + 8 * i), floats);
-        /* The odd lanes hold the exponents: anything but 0 and NaN outside 2^-100 to 2^100. */
+    for (size_t i = 0; i < count; i += LANES / 2) {
         vi words = load_int(from + 8 * i), high = words & INT32_MAX;
         vi low = (vi)SHUFFLE((vf)words, (vf)words, 0, 0, 2, 2);
         extreme |= (((high | low) != 0) & (high < 923 << 20)) |
                    ((high > 1123 << 20) & (high < 2047 << 20));
     }
-    bool found = (sign_bits(extreme) & 0xaaaa) != 0;
+    return (sign_bits(extreme) & 0xaaaa) != 0;
+}
+
+static bool narrow(const char *from, size_t count, float *to) {
+    typedef double doubles __attribute__((vector_size(8 * LANES), aligned(1), may_alias));
+    vi astray = splat_int(0); /* the sign says that a float is outside 2^-100 to 2^100 */
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        vf x = __builtin_convertvector(*(const doubles *)(from + 8 * i), vf);
+        prefetch_ahead(from + 8 * i, sizeof(doubles));
+        store(to + i, x);
+        astray |= ((vi)magnitude(x) - (27 << 23)) | ((227 << 23) - (vi)magnitude(x));
+    }
+    bool found = sign_bits(astray) && any_extreme(from, i);
     for (; i < count; i++) {
         double x;
         memcpy(&x, from + 8 * i, 8);

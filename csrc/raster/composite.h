@@ -3,8 +3,6 @@
 
 #include "raster/fragments.h"
 
-typedef int32_t quad_mask __attribute__((vector_size(16)));
-
 typedef struct {
     float depths[4];
     const ts_placed *placed;
@@ -12,37 +10,45 @@ typedef struct {
     uint32_t mask;
 } sheet;
 
-INLINE quad quad_choose(quad_mask mask, quad a, quad b) {
-    return (quad)((mask & (quad_mask)a) | (~mask & (quad_mask)b));
-}
-
 /* NaN becomes 0. */
 INLINE quad quad_saturate(quad x) {
     quad zero = {0}, one = {1, 1, 1, 1};
     return quad_choose(x > zero, quad_choose(x < one, x, one), zero);
 }
 
-/* A layer over a premultiplied colour: toonshade/materials/blending.py explains these. */
-INLINE quad blend(ts_blend mode, quad source, quad color) {
-    quad bounded = quad_saturate(source);
-    float alpha = color[3], cover = 1;
-    if (mode == TS_OPAQUE) {
-        color = source;
-    } else if (mode == TS_ALPHA) {
-        cover = bounded[3];
-        color += (source - color) * cover;
-    } else if (mode == TS_MULTIPLY) {
-        float passed = bounded[0] < bounded[1] ? bounded[0] : bounded[1];
-        passed = passed < bounded[2] ? passed : bounded[2];
-        cover = 1 - passed;
-        color = color * source + (bounded - passed) * (1 - alpha);
-    } else {
-        cover = bounded[0] > bounded[1] ? bounded[0] : bounded[1];
-        cover = cover > bounded[2] ? cover : bounded[2];
-        color += mode == TS_ADD ? source : bounded * quad_saturate(1.0F - color);
+/* A layer takes a premultiplied colour d to d * kept + added * weight(d), alpha included.
+ * toonshade/materials/blending.py explains the five blends. */
+typedef struct {
+    ts_float4 kept, added;
+} coat;
+
+INLINE void make_coats(ts_blend mode, const vf source[4], coat *to, size_t stride) {
+    vf bounded[4], kept[4], added[4], one = splat(1);
+    UNROLLED for (int k = 0; k < 4; k++) bounded[k] = confine(source[k], splat(0), one);
+    vf passed = lesser(bounded[0], lesser(bounded[1], bounded[2]));
+    vf brightest = greater(bounded[0], greater(bounded[1], bounded[2]));
+    vf cover = mode == TS_OPAQUE     ? one
+               : mode == TS_ALPHA    ? bounded[3]
+               : mode == TS_MULTIPLY ? one - passed
+                                     : brightest;
+    UNROLLED for (int k = 0; k < 3; k++) {
+        kept[k] = mode == TS_MULTIPLY ? source[k] : mode <= TS_ALPHA ? one - cover : one;
+        added[k] = mode == TS_MULTIPLY ? bounded[k] - passed
+                   : mode == TS_SCREEN ? bounded[k]
+                   : mode == TS_ADD    ? source[k]
+                                       : source[k] * cover;
     }
-    color[3] = alpha + (1 - alpha) * cover;
-    return color;
+    kept[3] = mode >= TS_MULTIPLY ? one : one - cover;
+    added[3] = cover;
+    store4(to->kept, stride, kept);
+    store4(to->added, stride, added);
+}
+
+INLINE quad apply_coat(ts_blend mode, const coat *c, quad color) {
+    quad added = load_quad(c->added);
+    if (mode == TS_MULTIPLY) added *= 1 - color[3];
+    if (mode == TS_SCREEN) added *= quad_saturate(1.0F - color);
+    return color * load_quad(c->kept) + added;
 }
 
 /* Makes a sheet of each fragment that is there, pixel by pixel and in drawing order. */
@@ -72,7 +78,7 @@ static bool shade_ordered(tile *t) {
     fragment *items = t->ordered.items->data;
     size_t total = t->ordered.count = pad_fragments(items, t->ordered.count),
            layers = t->stage->most_layers;
-    ts_float4 *colors = ts_reserve(t->stage, &t->slot->colors, total * layers * sizeof *colors);
+    coat *colors = ts_reserve(t->stage, &t->slot->colors, total * layers * sizeof *colors);
     if (total > INT32_MAX) t->stage->out_of_memory = true;
     if (t->stage->out_of_memory) return false;
     memset(t->memory->first_sheet, 0, sizeof t->memory->first_sheet);
@@ -82,7 +88,8 @@ static bool shade_ordered(tile *t) {
                 vf rgba[4];
                 UNROLLED for (size_t k = 0; k < 4; k++) rgba[k] =
                     load_output(&block.frame, block.outputs[TS_OUT_COLOR + 4 * layer + k], i);
-                store4(colors[(block.first + i) * layers + layer], layers * sizeof *colors, rgba);
+                make_coats(block.role->style->blends[layer], rgba,
+                           &colors[(block.first + i) * layers + layer], layers * sizeof *colors);
             }
         }
         for (size_t i = 0; i < block.count; i++) {
@@ -120,50 +127,84 @@ static bool sort_sheets(sheet *sheets, size_t count, int sample, sheet *spare) {
     return moved;
 }
 
-static quad composite_sample(const tile *t, const sheet *sheets, size_t count, int sample,
-                             quad color) {
-    const ts_float4 *colors = t->slot->colors.data;
-    float *hiders = t->slot->hiders.data,
-          written = -INFINITY; /* `hiders` has a spare first entry */
-    for (const sheet *s = sheets; count > 1 && s < sheets + count; s++) {
+/* Notes the nearest depth of each key that hides. `hiders` has a spare first entry. */
+static void find_hiders(float *hiders, const sheet *sheets, size_t count, int sample) {
+    for (const sheet *s = sheets; s < sheets + count; s++) {
         hiders[s->placed->draw->hides + 1] = hiders[s->placed->draw->hidden_by + 1] = -INFINITY;
     }
-    for (const sheet *s = sheets; count > 1 && s < sheets + count; s++) {
+    for (const sheet *s = sheets; s < sheets + count; s++) {
         int32_t key = s->placed->draw->hides + 1;
         if (key && s->mask >> sample & 1 && s->depths[sample] > hiders[key])
             hiders[key] = s->depths[sample];
     }
-    for (const sheet *s = sheets; s < sheets + count; s++) {
-        const ts_style *style = s->placed->role->style;
-        float depth = s->depths[sample];
-        if (!(s->mask >> sample & 1) || depth < written) continue;
-        if (count > 1 && depth < hiders[s->placed->draw->hidden_by + 1]) continue;
-        const ts_float4 *layers = colors + (size_t)s->fragment * t->stage->most_layers;
-        for (int k = 0; k < style->layer_count; k++)
-            color = blend(style->blends[k], load_quad(layers[k]), color);
-        if (style->writes_depth) written = depth;
-    }
+}
+
+INLINE quad apply_sheet(const tile *t, const sheet *s, quad color) {
+    const ts_style *style = s->placed->role->style;
+    const coat *coats =
+        (const coat *)t->slot->colors.data + (size_t)s->fragment * t->stage->most_layers;
+    for (int k = 0; k < style->layer_count; k++)
+        color = apply_coat(style->blends[k], &coats[k], color);
     return color;
 }
 
-static void composite_pixel(tile *t, int pixel) {
-    const ts_scene *scene = t->stage->scene;
+INLINE quad beneath(const tile *t, int pixel, int sample, int32_t owner) {
+    return load_quad(owner < 0 ? t->stage->scene->background
+                               : t->memory->beneath[4 * pixel + sample]);
+}
+
+INLINE quad as_samples(const tile *t, quad color) {
+    return t->stage->scene->floats ? color : quad_saturate(color);
+}
+
+/* The sum over a pixel's samples, where some of them have several sheets. */
+static quad composite_stack(tile *t, int pixel, const int32_t *owners, sheet *sheets,
+                            size_t count) {
+    float *hiders = t->slot->hiders.data;
+    uint32_t changes = 0; /* bit k: sample k is under other sheets than sample k - 1 */
+    bool hiding = false;
+    quad sum = {0}, color = {0};
+    for (const sheet *s = sheets; s < sheets + count; s++) {
+        changes |= s->mask ^ s->mask << 1;
+        hiding |= s->placed->draw->hidden_by >= 0;
+    }
+    for (int k = 0; k < t->pass->samples; k++, sum += color) {
+        bool moved = sort_sheets(sheets, count, k, t->slot->spare_sheets.data);
+        if (k && !moved && !(changes >> k & 1) && owners[k] == owners[k - 1]) continue;
+        if (hiding) find_hiders(hiders, sheets, count, k);
+        float written = -INFINITY;
+        color = beneath(t, pixel, k, owners[k]);
+        for (const sheet *s = sheets; s < sheets + count; s++) {
+            float depth = s->depths[k];
+            if (!(s->mask >> k & 1) || depth < written) continue;
+            if (hiding && depth < hiders[s->placed->draw->hidden_by + 1]) continue;
+            color = apply_sheet(t, s, color);
+            if (s->placed->role->style->writes_depth) written = depth;
+        }
+        color = as_samples(t, color);
+    }
+    return sum;
+}
+
+INLINE void composite_pixel(tile *t, int pixel) {
     int samples = t->pass->samples;
     const int32_t *owners = t->memory->owners + (ptrdiff_t)pixel * samples;
     size_t count = sheet_count(t, pixel);
     sheet *sheets = (sheet *)t->slot->sheets.data + t->memory->first_sheet[pixel];
-    uint32_t changes = 0; /* bit k: sample k is under other sheets than sample k - 1 */
-    quad sum = {0}, color = {0};
-    for (size_t i = 0; i < count; i++) changes |= sheets[i].mask ^ sheets[i].mask << 1;
-    for (int k = 0; k < samples; k++) {
-        bool moved = count > 1 && sort_sheets(sheets, count, k, t->slot->spare_sheets.data);
-        if (!k || moved || changes >> k & 1 || owners[k] != owners[k - 1]) {
-            color =
-                load_quad(owners[k] < 0 ? scene->background : t->memory->beneath[4 * pixel + k]);
-            color = composite_sample(t, sheets, count, k, color);
-            if (!scene->floats) color = quad_saturate(color);
+    uint32_t covered = 0, twice = 0;
+    for (size_t i = 0; i < count && !twice; covered |= sheets[i++].mask)
+        twice = covered & sheets[i].mask;
+    bool even = true; /* one opaque surface is beneath every sample */
+    for (int k = 1; k < samples; k++) even &= owners[k] == owners[0];
+    quad sum = {0};
+    if (twice || !even) {
+        sum = composite_stack(t, pixel, owners, sheets, count);
+    } else {
+        quad base = beneath(t, pixel, 0, owners[0]);
+        sum = as_samples(t, base) * (float)(samples - __builtin_popcount(covered));
+        for (const sheet *s = sheets; s < sheets + count; s++) {
+            sum += as_samples(t, apply_sheet(t, s, base)) * (float)__builtin_popcount(s->mask);
         }
-        sum += color;
     }
     store_quad(t->memory->sums[pixel], sum * (1.0F / (float)samples));
 }

@@ -161,11 +161,17 @@ static void settle_cutouts(tile *t) {
                 *stored = *depth > *stored ? *depth : *stored;
                 continue;
             }
-            for (int k = 0; k < samples; k++) {
-                bool nearer = (f.where >> (MASK_SHIFT + k) & 1) & (depth[k] >= stored[k]);
-                stored[k] = nearer ? depth[k] : stored[k];
-                t->memory->owners[at + k] = nearer ? f.triangle : t->memory->owners[at + k];
+            int32_t *owners = t->memory->owners + at;
+            if (samples == 1) {
+                *owners = *depth >= *stored ? f.triangle : *owners;
+                *stored = *depth >= *stored ? *depth : *stored;
+                continue;
             }
+            quad_mask held = ((quad_mask){1, 2, 4, 8} & f.where >> MASK_SHIFT) != 0;
+            quad_mask nearer = held & (load_quad(depth) >= load_quad(stored));
+            store_quad(stored, quad_choose(nearer, load_quad(depth), load_quad(stored)));
+            store_quad(owners,
+                       quad_choose(nearer, (quad)((quad_mask){0} + f.triangle), load_quad(owners)));
         }
     }
 }

@@ -42,6 +42,7 @@ typedef float vf __attribute__((vector_size(4 * LANES)));
 typedef int32_t vi __attribute__((vector_size(4 * LANES)));
 typedef uint32_t vu __attribute__((vector_size(4 * LANES)));
 typedef float quad __attribute__((vector_size(16)));
+typedef int32_t quad_mask __attribute__((vector_size(16)));
 
 #define REPEAT_(first, x) x, x, x, x
 #define COUNT_(first, x) (first), (first) + 1, (first) + 2, (first) + 3
@@ -100,6 +101,9 @@ INLINE bool any(vi mask) { return sign_bits(mask) != 0; }
 INLINE bool all(vi mask) { return sign_bits(mask) == (1U << LANES) - 1; }
 INLINE vf where(vi mask, vf x) { return (vf)(mask & (vi)x); }
 INLINE vi choose_int(vi mask, vi a, vi b) { return (vi)choose(mask, (vf)a, (vf)b); }
+INLINE quad quad_choose(quad_mask mask, quad a, quad b) {
+    return (quad)((mask & (quad_mask)a) | (~mask & (quad_mask)b));
+}
 INLINE vf magnitude(vf x) { return (vf)((vi)x & INT32_MAX); }
 INLINE vf flip_sign(vf x, vi sign) { return (vf)((vi)x ^ (sign & INT32_MIN)); }
 /* These two keep a NaN... */

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Generic, ParamSpec, Protocol, TypeAlias, cast, overload
 
 from toonshade import _toonshade
@@ -79,24 +79,20 @@ class Formula:
         self._functions: dict[tuple[Any, ...], Function] = {}
         self._shaders: dict[bool, _toonshade.Shader] = {}
 
-    def bind(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
-        values = [*args, *self.defaults[len(args) :]]
-        for name, value in keywords.items():
+    def tail(self, given: int, keywords: Collection[str]) -> tuple[list[str], tuple[Any, ...]]:
+        """The names and defaults after `given` positional arguments, if the keywords fit them."""
+        if given > len(self.names):
+            raise TypeError(f"{self.name}() takes ({', '.join(self.names)}), not {given} arguments")
+        for name in keywords:
             if name not in self.names:
                 hint = suggest(name, [*self.names, "out", "keepdims"])
                 raise TypeError(f"{self.name}() has no argument {name!r}. {hint}")
-            index = self.names.index(name)
-            if index < len(args):
+            if name in self.names[:given]:
                 raise TypeError(f"{self.name}() got two values for {name!r}")
-            values[index] = value
-        if len(args) > len(self.names):
-            raise TypeError(
-                f"{self.name}() takes ({', '.join(self.names)}), not {len(args)} arguments"
-            )
-        for index in range(len(args), self.required):
-            if values[index] is _REQUIRED:
-                raise TypeError(f"{self.name}() needs {self.names[index]!r}")
-        return tuple(values)
+        for name in self.names[given : self.required]:
+            if name not in keywords:
+                raise TypeError(f"{self.name}() needs {name!r}")
+        return self.names[given:], self.defaults[given:]
 
     def arguments(self, gamma: bool) -> list[Argument]:
         return [
@@ -164,13 +160,17 @@ def _wrap(function: Callable[P, Any], named: bool) -> Term[P]:
     formula = Formula(function, named)
     count, has_space = len(formula.names), formula.has_space
     run: Callable[..., Any] | None = None
+    tails: dict[tuple[Any, ...], tuple[list[str], tuple[Any, ...]]] = {}
 
     @functools.wraps(function)
     def call(*args: Any, out: Any = None, keepdims: bool = False, **keywords: Any) -> Any:
         nonlocal run
         space = keywords.pop("color_space", None) if has_space else None
         if keywords or len(args) != count:
-            args = formula.bind(args, keywords)
+            rest = tails.get((len(args), *keywords))
+            if rest is None:
+                rest = tails[len(args), *keywords] = formula.tail(len(args), keywords)
+            args += tuple(map(keywords.get, *rest)) if keywords else rest[1]
         if run is not None and not (
             has_space and (space not in (None, "linear") or current_trace.get())
         ):
