@@ -83,6 +83,7 @@ def opengl(formula, camera, pixels):
     frame.use()
     texture.use()
     gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+    gl.depth_func, gl.front_face, gl.cull_face = "<", "ccw", "back"
     frame.clear(BACKGROUND, BACKGROUND, BACKGROUND, 1)
     for mesh, model in PARTS:
         program["model"] = model.T.ravel()
