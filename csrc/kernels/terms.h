@@ -196,12 +196,18 @@ OP(rim, 0x3c, 0) {
         OUT(0) = smooth(mad(mad(1.0F - IN(1), reach[j], -IN(3)), IN(4), IN(5)));
 }
 
-/* Schlick 1994. (NdotV, f0, power) */
-OP(fresnel, 0x6, 0) {
-    vf grazing[VECTORS], weight[VECTORS];
+/* pow(1 - NdotV, power), with NdotV as argument 0 and the power as argument k. */
+INLINE void grazing_weight(const unsigned held, const vf *const *in, int k, vf weight[VECTORS]) {
+    vf grazing[VECTORS];
     EACH
         grazing[j] = 1.0F - saturate(IN(0));
-    POWER(grazing, 2, weight);
+    POWER(grazing, k, weight);
+}
+
+/* Schlick 1994. (NdotV, f0, power) */
+OP(fresnel, 0x6, 0) {
+    vf weight[VECTORS];
+    grazing_weight(held, in, 2, weight);
     EACH
         OUT(0) = mix(IN(1), splat(1), weight[j]);
 }
@@ -221,10 +227,8 @@ OP(hsv_to_rgb, 0x6, 0) {
 
 /* (NdotV, power, bias, scale, saturation, value) */
 OP(laser, 0x3e, 0) {
-    vf grazing[VECTORS], weight[VECTORS];
-    EACH
-        grazing[j] = 1.0F - saturate(IN(0));
-    POWER(grazing, 1, weight);
+    vf weight[VECTORS];
+    grazing_weight(held, in, 1, weight);
     EACH
         hsv_lanes((weight[j] + IN(2)) * IN(3), IN(4), IN(5), out, j);
 }

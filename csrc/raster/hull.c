@@ -73,13 +73,15 @@ static bool list_spokes(ts_hull *hull, ts_topology *topology, gathering *points)
 bool ts_mesh_add_hull(ts_mesh *mesh) {
     if (mesh->hull) return true;
     ts_topology topology;
-    bool fine = ts_topology_build(&topology, mesh);
+    bool fine = ts_topology_weld(&topology, mesh);
     ts_hull *hull = calloc(1, sizeof *hull);
     gathering *points = calloc(topology.point_count + 1, sizeof *points);
     if (hull) hull->normals = calloc(mesh->vertex_count + TS_MESH_PADDING, sizeof(ts_float4));
     fine = fine && points && hull && hull->normals;
     if (fine) share_normals(hull, mesh, topology.point, points);
-    fine = fine && list_spokes(hull, &topology, points);
+    bool sharp = false;
+    for (size_t p = 0; fine && p < topology.point_count; p++) sharp |= points[p].sharp != 0;
+    if (sharp) fine = ts_topology_link(&topology, mesh) && list_spokes(hull, &topology, points);
     for (size_t v = 0; fine && v < mesh->vertex_count; v++) {
         memcpy(&hull->normals[v][3], &points[topology.point[v]].sharp, sizeof(int32_t));
     }

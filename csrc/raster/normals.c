@@ -3,8 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "platform/pool.h"
 #include "raster/topology.h"
 #include "raster/vector.h"
+
+enum { FACETS_PER_TASK = 8192 };
+
+typedef struct {
+    vec3 normal;
+    float angles[3];
+} facet;
 
 typedef struct {
     vec3 face, sum;
@@ -15,6 +23,7 @@ typedef struct {
     ts_mesh *mesh;
     ts_topology topology;
     float crease_cosine;
+    facet *facets;    /* per triangle */
     wedge *wedges;    /* per corner of the point in hand */
     int32_t *across;  /* likewise */
     int32_t *indices; /* the new ones */
@@ -26,7 +35,7 @@ typedef struct {
 
 /* acos to 7e-5 (Hastings 1955). The C library's is not the same everywhere. */
 static float angle_from(float cosine) {
-    float x = fminf(fabsf(cosine), 1);
+    float x = fabsf(cosine) < 1 ? fabsf(cosine) : 1;
     float angle =
         sqrtf(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.074261F - x * 0.0187293F)));
     return cosine < 0 ? 3.14159274F - angle : angle;
@@ -37,14 +46,21 @@ static int32_t group_of(wedge *wedges, int32_t i) {
     return i;
 }
 
-static wedge measure_wedge(const smoother *s, int32_t corner) {
-    vec3 p[3];
-    for (int k = 0; k < 3; k++) {
-        p[k] = vec3_at(s->mesh->positions[ts_corner_vertex(&s->topology, corner, k)]);
+static void measure_facets(void *context, size_t task, int slot) {
+    const smoother *s = context;
+    const ts_mesh *mesh = s->mesh;
+    (void)slot;
+    for (size_t t = task * FACETS_PER_TASK;
+         t < (task + 1) * FACETS_PER_TASK && t < mesh->triangle_count; t++) {
+        const int32_t *v = mesh->indices + 3 * t;
+        vec3 edges[3];
+        for (int k = 0; k < 3; k++)
+            edges[k] = vec3_unit(
+                vec3_sub(vec3_at(mesh->positions[v[(k + 1) % 3]]), vec3_at(mesh->positions[v[k]])));
+        s->facets[t].normal = vec3_unit(vec3_cross(edges[0], edges[1]));
+        for (int k = 0; k < 3; k++)
+            s->facets[t].angles[k] = angle_from(-vec3_dot(edges[k], edges[(k + 2) % 3])) + 1e-6F;
     }
-    vec3 a = vec3_sub(p[1], p[0]), b = vec3_sub(p[2], p[0]), face = vec3_unit(vec3_cross(a, b));
-    float cosine = vec3_dot(a, b) / sqrtf(vec3_dot(a, a) * vec3_dot(b, b) + 1e-37F);
-    return (wedge){face, vec3_scale(face, angle_from(cosine) + 1e-6F), 0};
 }
 
 /* Returns a new vertex like `vertex`, or -1 for no memory. */
@@ -88,8 +104,8 @@ static bool smooth_point(smoother *s, size_t point) {
     wedge *w = s->wedges;
     ts_topology_visit(&s->topology, point, s->across);
     for (int32_t i = 0; i < count; i++) {
-        w[i] = measure_wedge(s, corners[i]);
-        w[i].parent = i;
+        const facet *f = &s->facets[corners[i] / 3];
+        w[i] = (wedge){f->normal, vec3_scale(f->normal, f->angles[corners[i] % 3]), i};
     }
     for (int32_t i = 0; i < count; i++) {
         int32_t other = s->across[i];
@@ -116,13 +132,16 @@ bool ts_generate_normals(ts_mesh *mesh, float crease_cosine) {
     size_t count = mesh->vertex_count;
     size_t index_bytes = 3 * (mesh->triangle_count + TS_MESH_PADDING) * sizeof(int32_t);
     smoother s = {.mesh = mesh, .crease_cosine = crease_cosine - 1e-6F, .capacity = count};
-    bool fine = ts_topology_build(&s.topology, mesh);
+    bool fine = ts_topology_weld(&s.topology, mesh) && ts_topology_link(&s.topology, mesh);
     s.wedges = calloc(s.topology.most_corners + 1, sizeof(wedge));
     s.across = calloc(s.topology.most_corners + 1, sizeof(int32_t));
     s.owner = calloc(2 * count + 1, sizeof(int32_t));
     s.indices = malloc(index_bytes);
-    fine = fine && s.wedges && s.across && s.owner && s.indices;
+    s.facets = calloc(mesh->triangle_count + 1, sizeof(facet));
+    fine = fine && s.facets && s.wedges && s.across && s.owner && s.indices;
     if (fine) {
+        ts_parallel(measure_facets, &s, mesh->triangle_count / FACETS_PER_TASK + 1,
+                    toonshade_get_num_threads(), NULL);
         s.stand_in = s.owner + count;
         memcpy(s.indices, mesh->indices, index_bytes);
         for (size_t v = 0; v < count; v++) s.owner[v] = -!vec3_is_zero(vec3_at(mesh->normals[v]));
@@ -130,6 +149,7 @@ bool ts_generate_normals(ts_mesh *mesh, float crease_cosine) {
         memcpy(mesh->indices, s.indices, index_bytes);
     }
     ts_topology_free(&s.topology);
+    free(s.facets);
     free(s.wedges);
     free(s.across);
     free(s.owner);

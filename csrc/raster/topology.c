@@ -9,7 +9,10 @@ static void grid_cell(const float *position, int32_t cell[3]) {
     for (int k = 0; k < 3; k++) cell[k] = (int32_t)(position[k] * 0x1p21 + (0x1p22 + 0.5));
 }
 
-static bool weld(ts_topology *topology, const ts_mesh *mesh) {
+bool ts_topology_weld(ts_topology *topology, const ts_mesh *mesh) {
+    *topology = (ts_topology){.indices = mesh->indices};
+    topology->point = calloc(mesh->vertex_count + 1, sizeof(int32_t));
+    if (!topology->point) return false;
     int bits = 1;
     while ((size_t)1 << bits < mesh->vertex_count + mesh->vertex_count / 2) bits++;
     size_t size = (size_t)1 << bits;
@@ -34,15 +37,13 @@ static bool weld(ts_topology *topology, const ts_mesh *mesh) {
     return true;
 }
 
-static bool triangle_points(const ts_topology *topology, size_t triangle, int32_t points[3]) {
+static inline bool triangle_points(const ts_topology *topology, size_t triangle,
+                                   int32_t points[3]) {
     for (size_t k = 0; k < 3; k++) points[k] = topology->point[topology->indices[3 * triangle + k]];
     return points[0] != points[1] && points[1] != points[2] && points[2] != points[0];
 }
 
-bool ts_topology_build(ts_topology *topology, const ts_mesh *mesh) {
-    *topology = (ts_topology){.indices = mesh->indices};
-    topology->point = calloc(mesh->vertex_count + 1, sizeof(int32_t));
-    if (!topology->point || !weld(topology, mesh)) return false;
+bool ts_topology_link(ts_topology *topology, const ts_mesh *mesh) {
     int32_t *first = topology->first = calloc(topology->point_count + 2, sizeof(int32_t));
     topology->corners = calloc(3 * mesh->triangle_count + 1, sizeof(int32_t));
     topology->arrival = calloc(topology->point_count + 1, sizeof(int32_t));

@@ -16,13 +16,16 @@ typedef struct {
     size_t most_corners;
 } ts_topology;
 
-/* `topology` must be freed whatever the outcome. False means no memory. */
-bool ts_topology_build(ts_topology *topology, const ts_mesh *mesh);
+/* The first finds the points, and the second their corners. False means no memory. `topology` must
+ * be freed whatever the outcome. */
+bool ts_topology_weld(ts_topology *topology, const ts_mesh *mesh);
+bool ts_topology_link(ts_topology *topology, const ts_mesh *mesh);
 void ts_topology_free(ts_topology *topology);
 
 /* The vertex `steps` corners on from a corner, within its triangle. */
 static inline int32_t ts_corner_vertex(const ts_topology *topology, int32_t corner, int steps) {
-    return topology->indices[corner - corner % 3 + (corner + steps) % 3];
+    return topology
+        ->indices[corner + steps - ((uint32_t)corner % 3 + (uint32_t)steps >= 3 ? 3 : 0)];
 }
 
 /* For each of a point's corners, sets across[i] to the one whose triangle shares the edge that
