@@ -86,6 +86,27 @@ def render(
     """Draws into `out`: RGBA pixels, or a tuple of targets. Styles, draws and the camera have the
     fields of their structs in csrc/raster/render.h, in order."""
 
+def index_lines(text: bytes, /) -> tuple[Any, Any]:
+    """For each line: where its first word starts, and that word in lower case as a little-endian
+    number, which is 0 past eight letters."""
+
+def read_numbers(text: bytes, starts: Any, comment: bytes, /) -> tuple[Any, Any]:
+    """The words from each start to the end of its line, or to the character `comment`: their (1, N)
+    values, and how many each line has. A ValueError's message is the offset of a bad word."""
+
+def read_corners(text: bytes, starts: Any, comment: bytes, /) -> tuple[Any, Any]:
+    """The same for the corners of OBJ faces. The (4, N) rows are v, vt and vn with 0 for none, and
+    the number of fields that were written."""
+
+def weld(columns: tuple[Any, ...], seed: int, /) -> tuple[Any, Any]:
+    """See toonshade.io.polygons.weld. The columns are int32."""
+
+def node_matrices(rows: Any, /) -> Any:
+    """(N, 4, 4) from float64 rows of ten: a translation, a quaternion and a scale."""
+
+def nest_matrices(matrices: Any, links: Any, /) -> None:
+    """For each uint64 (parent, child) in turn, puts the parent's matrix before the child's."""
+
 def simd_level() -> str: ...
 def set_simd_level(name: str, /) -> None: ...
 def get_num_threads() -> int: ...

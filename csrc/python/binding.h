@@ -57,6 +57,12 @@ PyObject *ts_shader_run(PyObject *self, PyObject *const *args, Py_ssize_t count)
 PyObject *ts_py_build_mipmaps(PyObject *module, PyObject *texture);
 PyObject *ts_py_measure(PyObject *module, PyObject *args);
 PyObject *ts_py_render(PyObject *module, PyObject *args);
+PyObject *ts_py_index_lines(PyObject *module, PyObject *bytes);
+PyObject *ts_py_read_numbers(PyObject *module, PyObject *args);
+PyObject *ts_py_read_corners(PyObject *module, PyObject *args);
+PyObject *ts_py_weld(PyObject *module, PyObject *args);
+PyObject *ts_py_node_matrices(PyObject *module, PyObject *rows);
+PyObject *ts_py_nest_matrices(PyObject *module, PyObject *args);
 
 /* The meshes of a tuple of Geometry, to be given to PyMem_Free; or NULL with an exception set. */
 ts_mesh **ts_meshes_of(PyObject *geometries);

@@ -128,6 +128,12 @@ static PyMethodDef functions[] = {
     {"measure", ts_py_measure, METH_VARARGS, NULL},
     {"render", ts_py_render, METH_VARARGS, NULL},
     {"build_mipmaps", ts_py_build_mipmaps, METH_O, NULL},
+    {"index_lines", ts_py_index_lines, METH_O, NULL},
+    {"read_numbers", ts_py_read_numbers, METH_VARARGS, NULL},
+    {"read_corners", ts_py_read_corners, METH_VARARGS, NULL},
+    {"weld", ts_py_weld, METH_VARARGS, NULL},
+    {"node_matrices", ts_py_node_matrices, METH_O, NULL},
+    {"nest_matrices", ts_py_nest_matrices, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

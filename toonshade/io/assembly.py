@@ -17,18 +17,19 @@ from toonshade.materials.paint import Paint
 from toonshade.scene.mesh import Mesh
 from toonshade.scene.scene import Part, Scene
 from toonshade.scene.transforms import IDENTITY, Matrix, compose
+from toonshade.values.arrays import extremes
 from toonshade.values.texture import Texture
 
 _DIRECTED = ("vertices", "normals", "tangents")
 
 
 def finishes_of(content: Content) -> list[Finish]:
-    return list(dict.fromkeys(piece.finish for piece in content.pieces))
+    return list({piece.finish: None for piece in content.pieces})
 
 
 def maps_of(content: Content) -> list[Map]:
     settings = [group for f in finishes_of(content) for group in (f.paint, f.params)]
-    return list({x: None for group in settings for x in group.values() if isinstance(x, Map)})
+    return list({x: None for group in settings for x in group.values() if type(x) is Map})
 
 
 def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
@@ -56,17 +57,19 @@ def _transforms(content: Content, turn: Matrix | None) -> Matrix:
     matrices = np.array([piece.transform for piece in content.pieces])
     if turn is not None:
         matrices = compose(turn, matrices, turn.T)
-    sound = (abs(matrices) < 1e100).all(axis=(1, 2))
-    if not sound.all():
-        raise ValueError(f"the transform of {content.pieces[sound.argmin()].name!r} is not finite")
-    matrices.flags.writeable = False
+    if not extremes(abs(matrices))[1] < 1e100:
+        first = (abs(matrices) < 1e100).all(axis=(1, 2)).argmin()
+        raise ValueError(f"the transform of {content.pieces[first].name!r} is not finite")
+    matrices.setflags(write=False)
     return matrices
 
 
 def _turned(vectors: Array, turn: Matrix) -> Array:
     result = np.array(vectors, np.result_type(vectors, np.float32))
-    for row, column in zip(*np.nonzero(turn[:3, :3]), strict=True):
-        result[:, row] = vectors[:, column] * float(turn[row, column])
+    for row, signs in enumerate(turn[:3, :3].tolist()):
+        for column, sign in enumerate(signs):
+            if sign and (row, sign) != (column, 1):
+                np.multiply(vectors[:, column], sign, result[:, row])
     return result
 
 
@@ -84,7 +87,8 @@ def _mesh(shape: Shape, turn: Matrix | None) -> Mesh:
 
 def _names(finishes: list[Finish]) -> list[str]:
     """Materials that have one name in the file are numbered, so that each can be listed."""
-    names, taken, counts = [], {finish.name for finish in finishes}, dict[str, int]()
+    names, taken = [], {finish.name for finish in finishes}
+    counts: dict[str, int] = {}
     for finish in finishes:
         name = finish.name
         if name and name in counts:
@@ -98,14 +102,15 @@ def _names(finishes: list[Finish]) -> list[str]:
 
 
 def _look(finish: Finish, textures: Mapping[Map, Texture | None]) -> tuple[Material, Paint]:
-    def resolved(values: dict[str, Any]) -> dict[str, Any]:
-        return {k: textures[v] if isinstance(v, Map) else v for k, v in values.items()}
-
-    params, paint = resolved(finish.params), resolved(finish.paint)
-    paint = {"color": WHITE, "emission": BLACK, **paint}
+    params, paint = dict(finish.params), {"color": WHITE, "emission": BLACK, **finish.paint}
+    for values in (params, paint):
+        for name, value in values.items():
+            if type(value) is Map:
+                values[name] = textures[value]
     if finish.paint.get("emission_texture") and paint["emission_texture"] is None:
         paint["emission"] = BLACK  # without its texture, the whole part would glow
-    return _blank(finish.kind, **finish.options).replace(**params), Paint(**paint)
+    look = _blank(finish.kind, **finish.options)
+    return look.replace(**params) if params else look, Paint(**paint)
 
 
 @lru_cache(64, typed=True)

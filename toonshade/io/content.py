@@ -16,6 +16,7 @@ from toonshade.materials.looks import Toon
 from toonshade.materials.surface import AMBIENT
 from toonshade.scene.mesh import MAX_TRIANGLES
 from toonshade.scene.transforms import IDENTITY, Matrix
+from toonshade.values.arrays import extremes
 
 Array = NDArray[Any]
 
@@ -29,7 +30,7 @@ def check_total(count: int, things: str = "triangles", limit: int = MAX_TRIANGLE
         raise ValueError(f"its {count:,} {things} are past the limit of {limit:,}")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Picture:
     """An image file's bytes. `label` names it in errors. `promised` is true where the model
     vouches for the format, so that bytes of no known format are damage."""
@@ -40,7 +41,7 @@ class Picture:
     promised: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Map:
     """A Texture to be. `settings` are its keyword arguments.
 
@@ -95,7 +96,7 @@ class Shape:
 
     def compacted(self) -> Shape:
         """Without the vertices that no face uses, which belong to other shapes."""
-        low, high = int(self.faces.min()), int(self.faces.max())
+        low, high = extremes(self.faces)
         count = len(self.arrays["vertices"])
         if low < 0 or high >= count:
             raise ValueError(f"a face uses vertex {low if low < 0 else high:,} of only {count:,}")

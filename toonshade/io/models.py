@@ -61,7 +61,7 @@ def load(
 
 
 def read_content(source: Source) -> Content:
-    suffix = ".glb" if source.data.startswith(b"glTF") else source.path.suffix.lower()
+    suffix = ".glb" if source.data.startswith(b"glTF") else source.suffix.lower()
     if suffix not in READERS:
         raise ValueError(f"not a kind of model that can be opened: use {', '.join(READERS)}")
     if not source.data:

@@ -49,7 +49,7 @@ class Library:
         self._entries: dict[str, _Entry] = {}
         self._finishes: dict[str, Finish] = {}
         paths = [path for reference in dict.fromkeys(references) for path in self._find(reference)]
-        paths = paths or list(filter(None, [source.find(f"{source.path.stem}.mtl")]))
+        paths = paths or list(filter(None, [source.find(f"{source.stem}.mtl")]))
         self._whole &= bool(paths)  # then a material that is not found deserves its own warning
         for path in dict.fromkeys(paths):
             data = source.read(path)

@@ -10,9 +10,8 @@ from toonshade.io.content import Array, Content, Piece, srgb_colors, top_down
 from toonshade.io.mtl import Library
 from toonshade.io.polygons import Indexed, smoothed, to_shapes
 from toonshade.io.source import Source
-from toonshade.io.text import Lines, parse_numbers, plain_text, word_starts
-
-_SLASH = ord("/")
+from toonshade.io.text import Lines, plain_text
+from toonshade.values.arrays import extremes
 
 
 def read(source: Source) -> Content:
@@ -24,10 +23,8 @@ def read(source: Source) -> Content:
     if not len(faces):
         return Content([])
     sizes, fields = _corners(lines, faces)
-    if faces[-1] == text.count(b"\n") - 1 and sizes[-1] < 3:
-        raise ValueError(f"it is truncated in {lines.quote(faces[-1])[:-1]}")
     attributes = _attributes(lines, faces, sizes, fields)
-    names, name_of = _names(lines, faces, source.path.stem)
+    names, name_of = _names(lines, faces, source.stem)
     materials, material_of = _in_force(lines, b"usemtl", faces)
     library = Library(source, [lines.rest(line, b"mtllib") for line in lines.find(b"mtllib")])
     pieces = []
@@ -45,7 +42,7 @@ def _in_force(lines: Lines, keyword: bytes, faces: Array) -> tuple[list[str], Ar
     """The values that a statement sets, after "" for none yet, and which one each face is under."""
     found, numbers = lines.find(keyword), {"": 0}
     given = [numbers.setdefault(lines.rest(line, keyword), len(numbers)) for line in found]
-    return list(numbers), np.array([0, *given])[np.searchsorted(found, faces)]
+    return list(numbers), np.array([0, *given])[found.searchsorted(faces)]
 
 
 def _names(lines: Lines, faces: Array, default: str) -> tuple[list[str], Array]:
@@ -59,28 +56,14 @@ def _names(lines: Lines, faces: Array, default: str) -> tuple[list[str], Array]:
 
 def _corners(lines: Lines, faces: Array) -> tuple[Array, list[Array]]:
     """The corners of each face, and each corner's v, vt and vn as written, with 0 for none."""
-    written = lines.arguments(faces, b"f")
-    text = written.replace(b"//", b"/0/")
-    chars = np.frombuffer(text, np.uint8)
-    slashes = np.flatnonzero(chars == _SLASH)
-    if (chars[slashes + 1] <= ord(" ")).any():
-        text = text.replace(b"/ ", b"/0 ").replace(b"/\n", b"/0\n")
-        slashes = np.flatnonzero(np.frombuffer(text, np.uint8) == _SLASH)
-    starts, sizes = word_starts(text)
-    values = parse_numbers(text.replace(b"/", b" "), np.int64)
-    if len(values) != len(starts) + len(slashes) or not len(values):
+    rows, sizes = lines.corners(faces)
+    *fields, widths = rows
+    if not len(widths):
         raise ValueError("a face has a corner that is not v, v/vt, v//vn or v/vt/vn")
-    each, uneven = divmod(len(slashes), len(starts))
-    if not uneven and (
-        not each
-        or ((slashes[::each] > starts).all() and (slashes[each - 1 : -1 : each] < starts[1:]).all())
-    ):
-        return sizes, list(np.ascontiguousarray(values.reshape(len(starts), -1).T[:3]))
-    firsts = np.arange(len(starts)) + np.searchsorted(slashes, starts)
-    counts = np.diff(firsts, append=len(values))
-    if sizes[-1] > 1 and counts[-1] < counts[-2]:
+    last = sizes.item(-1)
+    if (last < 3 and faces[-1] == len(lines) - 1) or (last > 1 and widths[-1] < widths[-2]):
         raise ValueError(f"it is truncated in {lines.quote(faces[-1])[:-1]}")
-    return sizes, [np.where(k < counts, values.take(firsts + k, mode="clip"), 0) for k in range(3)]
+    return sizes, fields
 
 
 def _attributes(
@@ -88,12 +71,14 @@ def _attributes(
 ) -> dict[str, Indexed]:
     def resolve(given: Array, keyword: bytes, found: Array) -> Array:
         """Indices from 1, with 0 for none. A negative one counts back from its own face."""
-        wrong = (given > len(found)) | ((given == 0) & (keyword == b"v"))
-        if given.min() < 0:
-            back = given + np.repeat(np.searchsorted(found, faces) + 1, sizes)
-            wrong |= (given < 0) & (back < 1)
-            given = np.where(given < 0, back, given)
-        if wrong.any():
+        low, high = extremes(given)
+        least = int(keyword == b"v")
+        if low < 0:
+            back = given + (found.searchsorted(faces) + 1).repeat(sizes)
+            given = np.where(given < 0, back - (back < 1), given)
+            low = extremes(given)[0]
+        if low < least or high > len(found):
+            wrong = (given < least) | (given > len(found))
             face = faces[np.searchsorted(np.cumsum(sizes), wrong.argmax(), "right")]
             count = f"{len(found):,} {keyword.decode()!r} lines"
             raise ValueError(
@@ -105,19 +90,17 @@ def _attributes(
     table, counts = lines.table(found, b"v", 3, 6)
     positions = Indexed(table[:, :3], resolve(fields[0], b"v", found) - 1)
     attributes = {"vertices": positions}
-    if counts.max() >= 6:
+    if table.shape[1] == 6:
         colors = np.where(counts[:, None] >= 6, table[:, 3:6], np.nan)
         colors = np.nan_to_num(colors / (255 if np.nanmax(colors, initial=0) > 2 else 1), nan=1)
         attributes["colors"] = Indexed(srgb_colors(colors), positions.indices)
     optional = ("uv", b"vt", 1, 2), ("normals", b"vn", 3, 3)
-    for given, (name, keyword, least, width) in zip(fields[1:], optional, strict=False):
+    for given, (name, keyword, least, width) in zip(fields[1:], optional, strict=True):
         found = lines.find(keyword)
-        if len(found) and given.any():
-            rows, values = (
-                lines.table(found, keyword, least, width)[0],
-                np.zeros((len(found) + 1, width)),
-            )
-            values[1:, : rows.shape[1]] = np.where(np.isfinite(rows), rows, 0)
+        if len(found) and np.count_nonzero(given):
+            rows = lines.table(found, keyword, least, width)[0]
+            values = np.zeros((len(found) + 1, width))
+            np.copyto(values[1:, : rows.shape[1]], rows, where=np.isfinite(rows))
             values = top_down(values) if name == "uv" else values
             attributes[name] = Indexed(values, resolve(given, keyword, found))
     if "normals" not in attributes and len(lines.find(b"s")) and sizes.max() >= 3:

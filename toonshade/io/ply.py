@@ -20,7 +20,8 @@ from toonshade.io.content import (
 )
 from toonshade.io.polygons import Indexed, to_shapes
 from toonshade.io.source import Source, about, text_of
-from toonshade.io.text import parse_numbers, plain_text
+from toonshade.io.text import Lines, plain_text
+from toonshade.values.arrays import extremes
 
 _TYPES = {
     **dict(zip(("char", "uchar", "short", "ushort", "int", "uint"), "bBhHiI", strict=True)),
@@ -50,8 +51,8 @@ class _Element(NamedTuple):
 
     def columns(self, *spellings: str) -> Array | None:
         for names in map(str.split, spellings):
-            if all(name in self.values and name not in self.lengths for name in names):
-                return np.stack([self.values[name] for name in names], axis=1)
+            if names[0] in self.values and self.values.keys() - self.lengths.keys() >= {*names}:
+                return np.column_stack([self.values[name] for name in names])
         return None
 
     def colors(self) -> Array | None:
@@ -62,7 +63,7 @@ class _Element(NamedTuple):
                 if rgb.dtype != np.uint8:
                     fractions = kind in "fd" and not rgb.max(initial=0) > 2
                     rgb = srgb_colors(rgb / (1 if fractions else 65535 if kind == "H" else 255))
-                return rgb if rgb.min() < np.iinfo(rgb.dtype).max else None
+                return rgb if extremes(rgb)[0] < 256**rgb.itemsize - 1 else None
         return None
 
 
@@ -83,7 +84,7 @@ def read(source: Source) -> Content:
         start += 1
     data: Any = memoryview(source.data)[start:]
     if not order:
-        data = parse_numbers(plain_text(bytes(data))).data.cast("B")
+        data = Lines(plain_text(bytes(data))).numbers().data.cast("B")
     offset = 0
     for name, element in elements.items():
         with about(f"its {element.rows:,} {name!r} rows"):
@@ -167,12 +168,19 @@ def _read_alike(element: _Element, data: memoryview, offset: int, layout: list[A
     for name, dtype, length in layout:
         count = next(counts) if length else 1
         if length:
-            if (np.ndarray(element.rows, length.format, data, at, (stride,)) != count).any():
+            if np.count_nonzero(np.ndarray(element.rows, length.format, data, at, stride) != count):
                 return None
             element.lengths[name], at = np.full(element.rows, count), at + length.size
         values = np.ndarray((element.rows, count), dtype, data, at, (stride, dtype.itemsize))
-        element.values[name], at = values.reshape(-1), at + count * dtype.itemsize
+        element.values[name], at = _flat(values), at + count * dtype.itemsize
     return offset + stride * element.rows
+
+
+def _flat(rows: Array) -> Array:
+    """NumPy copies whole rows far sooner than their numbers, which are unaligned."""
+    if rows.shape[1] > 1:
+        rows = rows.view(f"V{rows.shape[1] * rows.itemsize}").copy().view(rows.dtype)
+    return rows.reshape(-1)
 
 
 def _read_ragged(element: _Element, data: memoryview, offset: int, layout: list[Any]) -> int:
@@ -224,7 +232,8 @@ def _content(source: Source, elements: dict[str, _Element], textures: list[str])
     if not face.rows and not strips.rows:
         return Content([])
     sizes, indices = _indices(face) if face.rows else _unstripped(strips)
-    if len(indices) and not 0 <= indices.min() <= indices.max() < vertex.rows:
+    low, high = extremes(indices)
+    if len(indices) and not 0 <= low <= high < vertex.rows:
         raise ValueError(f"a face has an index out of range for its {vertex.rows:,} vertices")
     uv = vertex.columns(*_UV)
     given = {
@@ -247,7 +256,7 @@ def _content(source: Source, elements: dict[str, _Element], textures: list[str])
         if 0 <= number < len(textures) and (picture := source.picture(textures[number])):
             paint = {"texture": Map(picture), "vertex_colors": False}
             finish = Finish(picture.name, params=toon_params(), paint=paint)
-        pieces.append(Piece(source.path.stem, shape, finish))
+        pieces.append(Piece(source.stem, shape, finish))
     return Content(pieces)
 
 
@@ -262,7 +271,9 @@ def _of_faces(face: _Element, sizes: Array, vertex_colors: Array | None) -> dict
         distinct, indices = np.unique(uv.view(np.uint64)[:, 0], return_inverse=True)
         attributes["uv"] = Indexed(distinct.view(np.float32).reshape(-1, 2), indices)
     if vertex_colors is None and (colors := face.colors()) is not None:
-        red, green, blue = colors[1:].T != colors[:-1].T  # runs of one colour share their vertices
+        red, green, blue = (
+            x[1:] != x[:-1] for x in colors.T
+        )  # a run of one colour shares vertices
         firsts = np.flatnonzero(np.append(True, red | green | blue))
         runs = np.repeat(np.arange(len(firsts), dtype=np.int32), np.add.reduceat(sizes, firsts))
         attributes["colors"] = Indexed(colors[firsts], runs)

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from toonshade import _toonshade
 from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
 from toonshade.scene.transforms import sin_cos
+from toonshade.values.arrays import extremes
 
 MAX_CORNERS = 50_000
 """Of one polygon. The time to cut up a concave one grows with their square."""
+
+_FIRST_TRIANGLE = np.arange(3)
 
 
 class Indexed(NamedTuple):
@@ -23,13 +28,16 @@ class Indexed(NamedTuple):
 
 def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each key, with the positions that have it."""
-    order = np.argsort(keys, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-        yield int(keys[rows[0]]), rows
+    order = keys.argsort(kind="stable")
+    ranked = keys[order]
+    changes = (ranked[1:] != ranked[:-1]).nonzero()[0] + 1
+    for start, end in pairwise([0, *changes.tolist(), len(keys)]):
+        yield int(ranked[start]), order[start:end]
 
 
 def _cross(a: Array, b: Array) -> Array:
-    return np.array([a[j] * b[k] - a[k] * b[j] for j, k in ((1, 2), (2, 0), (0, 1))])
+    (ax, ay, az), (bx, by, bz) = a, b
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
 def _unit(vectors: Array) -> Array:
@@ -40,13 +48,14 @@ def _unit(vectors: Array) -> Array:
 def _cut(points: Array) -> Array:
     """(polygons, triangles, 3) corner numbers, for (polygons, corners, 3) points."""
     count, size = points.shape[:2]
-    fan = np.stack([np.zeros(size - 2, int), np.arange(1, size - 1), np.arange(2, size)], axis=1)
-    triangles = np.tile(fan, (count, 1, 1))
+    fan = np.arange(size - 2)[:, None] + _FIRST_TRIANGLE
+    fan[:, 0] = 0
+    triangles = fan[None].repeat(count, axis=0)
     spokes = np.ascontiguousarray((points[:, 1:] - points[:, :1]).T)
     areas = _cross(spokes[:, :-1], spokes[:, 1:])
     normals = areas.sum(axis=1)
     # A fan is right unless one of its triangles faces backward.
-    folded = np.flatnonzero(((areas * normals[:, None]).sum(axis=0) < 0).any(axis=0))
+    folded = ((areas * normals[:, None]).sum(axis=0) < 0).any(axis=0).nonzero()[0]
     if size == 4:
         triangles[folded] = (fan + 1) % 4
         return triangles
@@ -75,10 +84,11 @@ def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
     """Triangles of corner numbers, and the polygon that each is from. `sizes` is how many corners
     each polygon has, and one with under three gives nothing."""
     counts = np.maximum(sizes - 2, 0)
-    check_total(int(counts.sum()))
-    check_total(int(sizes.max(initial=0)), "corners in one polygon", MAX_CORNERS)
-    starts, firsts = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
-    triangles = np.empty((counts.sum(), 3), np.intp)
+    total = int(counts.sum())
+    check_total(total)
+    check_total(extremes(sizes)[1], "corners in one polygon", MAX_CORNERS)
+    starts, firsts = sizes.cumsum() - sizes, counts.cumsum() - counts
+    triangles = np.empty((total, 3), np.intp)
     for size, rows in _groups(sizes):
         if size >= 3:
             corners = starts[rows, None] + np.arange(size)
@@ -87,31 +97,15 @@ def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
                 points = positions.values.take(positions.indices[corners], axis=0)
                 cut = _cut(points) + corners[:, :1, None]
             triangles[firsts[rows, None] + np.arange(size - 2)] = cut
-    return triangles, np.repeat(np.arange(len(sizes)), counts)
+    return triangles, np.arange(len(sizes)).repeat(counts)
 
 
-def weld(first: Array, *others: Array) -> tuple[Array, Array]:
+def weld(*indices: Array) -> tuple[Array, Array]:
     """Corners with all their indices equal are one vertex. Returns a corner of each vertex, and
-    the vertex of each corner. Only the corners along seams need sorting."""
-    first = np.asarray(first, np.intp)
-    examples = np.zeros(first.max() + 1, np.intp)
-    examples[first] = np.arange(len(first))
-    odd = np.zeros(len(first), bool)
-    for indices in others:
-        odd |= indices.take(examples).take(first) != indices
-    seams = np.flatnonzero(odd)
-    if not len(seams):
-        return examples, first
-    keys = first[seams].astype(np.int64)
-    for indices in others:
-        span = int(indices.max()) + 1
-        if int(keys.max()) * span >= 2**62:
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * span + indices[seams]
-    distinct, inverse = np.unique(keys, return_inverse=True)
-    extra, vertices = np.empty(len(distinct), np.intp), first.astype(np.intp)
-    extra[inverse], vertices[seams] = seams, len(examples) + inverse
-    return np.concatenate([examples, extra]), vertices
+    the vertex of each corner. Away from seams, a vertex is numbered by its first index."""
+    return _toonshade.weld(
+        tuple([np.ascontiguousarray(x, np.int32) for x in indices]), hash("weld")
+    )
 
 
 def _places(points: Array) -> Array:
@@ -158,20 +152,21 @@ def to_shapes(
     """A shape for each number in `groups`, which has one for each polygon. `attributes` are named
     as for a Mesh, with "vertices" first, and their indices must be in range."""
     positions = attributes["vertices"]
-    if not len(sizes) or sizes.max() < 3:
+    fewest, most = extremes(sizes)
+    if most < 3:
         return {}
     others = [x.indices for x in attributes.values() if x.indices is not positions.indices]
     arrays, vertices = {name: x.values for name, x in attributes.items()}, positions.indices
     if others:
         examples, vertices = weld(positions.indices, *others)
-        arrays = {k: x.values.take(x.indices[examples], axis=0) for k, x in attributes.items()}
-    if (sizes == 3).all():
+        arrays = {k: x.values.take(x.indices.take(examples), 0) for k, x in attributes.items()}
+    if fewest == most == 3:
         check_total(len(sizes))
         faces = vertices.reshape(-1, 3)
     else:
         triangles, polygons = triangulate(sizes, positions)
         faces, groups = vertices[triangles], None if groups is None else groups[polygons]
-    if groups is None or groups.min() == groups.max():
+    if groups is None or len(set(extremes(groups))) == 1:
         return {0 if groups is None else int(groups[0]): Shape(faces, arrays).compacted()}
     check_total(len(np.unique(groups)), "parts", MAX_PARTS)
     if "normals" not in arrays:

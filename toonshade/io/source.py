@@ -7,7 +7,6 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
@@ -23,12 +22,24 @@ _ELSEWHERE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:")  # an absolute path, a dr
 _DEEPEST = 16  # folders of a stale path that are worth trying
 
 
+def _read(path: PathLike) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall()
+
+
+def _holds(folder: Path, path: Path) -> bool:
+    """path.is_relative_to(folder) for resolved paths, which have one spelling."""
+    return path.parts[: len(folder.parts)] == folder.parts
+
+
 def text_of(name: bytes) -> str:
     return name.decode("utf-8", "surrogateescape").translate(_LATIN_1)
 
 
 def folded(name: str) -> str:
     """Equal for names that Windows or macOS would take for the same."""
+    if name.isascii():
+        return name.lower()
     return unicodedata.normalize("NFC", name.translate(_LATIN_1)).casefold()
 
 
@@ -46,31 +57,41 @@ def blame(subject: str, error: Exception) -> NoReturn:
     raise FormatError(f"{subject}: a value has the wrong type or size ({error})") from error
 
 
-@contextmanager
-def about(subject: str) -> Iterator[None]:
+class about:
     """A block that reads `subject`, which is blamed for what goes wrong."""
-    try:
-        yield
-    except BLAMED as error:
-        blame(subject, error)
+
+    def __init__(self, subject: str) -> None:
+        self._subject = subject
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, BLAMED):
+            blame(self._subject, error)
 
 
 class Source:
     """`notes` are the warnings for the caller, one for each thing that is left out."""
 
     def __init__(self, path: PathLike, root: PathLike | None = None) -> None:
-        self.path, self._root = Path(path), root
+        self._given, self._root = os.fspath(path), root
+        self.stem, self.suffix = os.path.splitext(os.path.basename(self._given))
         if root is not None and not self.root.is_dir():
             raise ValueError(f"root must be a folder, not {os.fspath(root)!r}")
-        self.data = self.path.read_bytes()
+        self.data = _read(path)
         self.notes: dict[str, None] = {}
         self._listings: dict[Path, dict[str, str]] = {}
         self._files: dict[Path, bytes] = {}
         self._pictures: dict[Path, Picture] = {}
 
     @cached_property
+    def path(self) -> Path:
+        return Path(self._given)
+
+    @cached_property
     def folder(self) -> Path:
-        return self.path.parent.resolve()
+        return Path(os.path.realpath(os.path.dirname(self._given)))
 
     @cached_property
     def root(self) -> Path:
@@ -78,20 +99,23 @@ class Source:
 
     def find(self, reference: str, base: Path | None = None) -> Path | None:
         """The file that is meant, from the folder `base`, if it is one that the model may read."""
-        spelled, base = reference.replace("\\", "/"), base or self.folder
-        names = [name for name in spelled.split("/") if name not in ("", ".")]
-        tries = [] if _ELSEWHERE.match(spelled) else [(base, names)]
-        if spelled.casefold().startswith(self.root.as_posix().casefold() + "/"):
-            tries.append((self.root, spelled[len(self.root.as_posix()) + 1 :].split("/")))
-        # A stale path is looked up by its last names, beside the model.
-        tails = [names[-count:] for count in range(min(len(names), _DEEPEST), 0, -1)]
-        tails += [[folder, *names[-1:]] for folder in ("textures", f"{self.path.stem}.fbm")]
-        folders = dict.fromkeys((base, self.folder))
-        tries += [(folder, tail) for tail in tails if ".." not in tail for folder in folders]
+        tries = self._tries(reference.replace("\\", "/"), base or self.folder)
         return next(filter(None, (self._follow(*attempt) for attempt in tries)), None)
 
+    def _tries(self, spelled: str, base: Path) -> Iterator[tuple[Path, list[str]]]:
+        names = [name for name in spelled.split("/") if name not in ("", ".")]
+        if not _ELSEWHERE.match(spelled):
+            yield base, names
+        if spelled.casefold().startswith((root := self.root.as_posix()).casefold() + "/"):
+            yield self.root, spelled[len(root) + 1 :].split("/")
+        # A stale path is looked up by its last names, beside the model.
+        tails = [names[-count:] for count in range(min(len(names), _DEEPEST), 0, -1)]
+        tails += [[folder, *names[-1:]] for folder in ("textures", f"{self.stem}.fbm")]
+        folders = dict.fromkeys((base, self.folder))
+        yield from ((folder, tail) for tail in tails if ".." not in tail for folder in folders)
+
     def _allowed(self, path: Path) -> bool:
-        return path.is_relative_to(self.root) or path.is_relative_to(self.folder)
+        return _holds(self.root, path) or _holds(self.folder, path)
 
     def _follow(self, path: Path, names: list[str]) -> Path | None:
         """Steps only to names that a folder lists, so the system never sees a model's own text."""
@@ -103,13 +127,15 @@ class Source:
             entry = listing.get(f"/{name}") or listing.get(folded(name))
             if entry is None:
                 return None
-            path = Path(os.path.realpath(path / entry))
+            path = path / entry
+            if os.name == "nt" or os.path.islink(path):  # islink does not see junctions
+                path = Path(os.path.realpath(path))
         return path if self._allowed(path) and os.path.isfile(path) else None
 
     def _listing(self, folder: Path) -> dict[str, str]:
         """Entries by their folded names, and by their exact names after a slash."""
         if folder not in self._listings:
-            on_the_way = self._allowed(folder) or self.folder.is_relative_to(folder)
+            on_the_way = self._allowed(folder) or _holds(folder, self.folder)
             try:
                 names = sorted(os.listdir(folder)) if on_the_way else []
             except OSError:
@@ -131,7 +157,7 @@ class Source:
         """A file that `find` gave."""
         if path not in self._files:
             try:
-                self._files[path] = path.read_bytes()
+                self._files[path] = _read(path)
             except OSError as error:
                 raise FormatError(f"{path.name} cannot be read: {error.strerror}") from None
             refuse_pointer(self._files[path], path.name)

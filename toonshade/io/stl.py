@@ -34,9 +34,7 @@ def read(source: Source) -> Content:
     for name, corners in solids:
         if len(corners):
             faces = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
-            pieces.append(
-                Piece(name or source.path.stem, Shape(faces, {"vertices": corners}), finish)
-            )
+            pieces.append(Piece(name or source.stem, Shape(faces, {"vertices": corners}), finish))
     return Content(pieces)
 
 

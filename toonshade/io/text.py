@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 import codecs
-import re
-from typing import Any
 
 import numpy as np
 
+from toonshade import _toonshade
 from toonshade.io.content import Array
 from toonshade.io.source import text_of
+from toonshade.values.arrays import extremes
 
-_NEWLINE, _SPACE = 10, 32
-_END = -918273645  # put after the last number: NumPy before 2.3 stops quietly at a bad one
 _PLAIN_SPACING = bytes.maketrans(b"\t\v\f\r\x1a", b"   \n ")
-_NUMBER = {
-    "f": re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE),
-    "i": re.compile(rb"[-+]?\d+"),
-}
 
 
 def plain_text(data: bytes) -> bytes:
@@ -31,96 +25,63 @@ def plain_text(data: bytes) -> bytes:
     return text.translate(_PLAIN_SPACING) + b"\n"
 
 
-def parse_numbers(text: bytes, dtype: Any = np.float64) -> Array:
-    """Every word of `text`, each of which must be a number."""
-    if text.isspace():
-        return np.zeros(0, dtype)
-    try:
-        values = np.fromstring(text + b" %d" % _END, dtype, sep=" ")
-    except (ValueError, DeprecationWarning):
-        raise _not_a_number(text, dtype) from None
-    if not len(values) or values[-1] != _END:
-        raise _not_a_number(text, dtype)
-    return values[:-1]
-
-
-def _not_a_number(text: bytes, dtype: Any) -> ValueError:
-    for line in text.splitlines():
-        for word in line.split():
-            if not _NUMBER[np.dtype(dtype).kind].fullmatch(word):
-                hint = ": decimals need a point" if b"," in word else ""
-                shown = text_of(line.strip()[:80])
-                return ValueError(f"{text_of(word[:40])!r} in {shown!r} is not a number{hint}")
-    return ValueError("a number is malformed")
-
-
-def word_starts(text: bytes) -> tuple[Array, Array]:
-    """Where each word starts, and how many each line has. Lines must start with a space."""
-    chars = np.frombuffer(text, np.uint8)
-    solid = chars > _SPACE
-    starts = np.flatnonzero(solid[1:] > solid[:-1]) + 1
-    return starts, np.diff(np.searchsorted(starts, np.flatnonzero(chars == _NEWLINE)), prepend=0)
-
-
 class Lines:
     """The lines of some plain text, to be picked by their first word in any letter case."""
 
     def __init__(self, text: bytes) -> None:
         self.text = text
-        self._chars = np.frombuffer(bytearray(text + bytes(8)), np.uint8)
-        self._ends = np.flatnonzero(self._chars == _NEWLINE) + 1
-        self._starts = np.concatenate([[0], self._ends[:-1]])
-        self._skip_indents()
-        self._initials = self._chars[self._starts] | _SPACE
+        self._starts, self._keys = _toonshade.index_lines(text)
 
-    def _skip_indents(self) -> None:
-        indented = np.flatnonzero(self._chars[self._starts] == _SPACE)
-        while len(indented) > 32:
-            starts = self._starts[indented] = self._starts[indented] + 1
-            indented = indented[self._chars[starts] == _SPACE]
-        for line in indented:
-            rest = self.text[self._starts[line] : self._ends[line]].lstrip(b" ")
-            self._starts[line] = self._ends[line] - len(rest)
+    def __len__(self) -> int:
+        return len(self._starts)
 
     def find(self, keyword: bytes) -> Array:
         """The numbers, from 0, of the lines that start with it."""
-        lines = np.flatnonzero(self._initials == keyword[0])
-        for offset, letter in enumerate(keyword[1:], 1):
-            lines = lines[self._chars[self._starts[lines] + offset] | _SPACE == letter]
-        return lines.compress(self._chars[self._starts[lines] + len(keyword)] <= _SPACE)
+        lines: Array = (self._keys == int.from_bytes(keyword, "little")).nonzero()[0]
+        return lines
 
     def rest(self, line: int, keyword: bytes) -> str:
-        return text_of(self.text[self._starts[line] + len(keyword) : self._ends[line]].strip())
+        start = self._starts.item(line) + len(keyword)
+        return text_of(self.text[start : self.text.index(b"\n", start)].strip())
 
     def quote(self, line: int) -> str:
         return f"line {line + 1}, {self.rest(line, b'')[:80]!r},"
 
-    def arguments(self, lines: Array, keyword: bytes) -> bytes:
-        """The text of these lines, with spaces for the keyword and without comments."""
-        if not len(lines):
-            return b""
-        starts, ends = self._starts[lines], self._ends[lines]
-        for offset in range(len(keyword)):
-            self._chars[starts + offset] = _SPACE
-        chars = self._chars[starts[0] : ends[-1]]
-        if (starts[1:] != ends[:-1]).any():
-            lengths = np.diff(np.stack([starts, ends], axis=1).ravel())
-            chars = chars[np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)]
-        text = chars.tobytes()
-        return re.sub(rb"#.*", b"", text) if b"#" in text else text
+    def _not_a_number(self, error: ValueError) -> ValueError:
+        offset = int(str(error))
+        word = self.text[offset : offset + 40].replace(b"\n", b" ").partition(b" ")[0]
+        line = self.rest(self._starts.searchsorted(offset, "right") - 1, b"")[:80]
+        hint = ": decimals need a point" if b"," in word else ""
+        return ValueError(f"{text_of(word)!r} in {line!r} is not a number{hint}")
+
+    def _numbers(self, starts: Array, comment: bytes) -> tuple[Array, Array]:
+        try:
+            values, counts = _toonshade.read_numbers(self.text, starts, comment)
+        except ValueError as error:
+            raise self._not_a_number(error) from None
+        return values[0], counts
+
+    def numbers(self) -> Array:
+        """Every word, each of which must be a number."""
+        return self._numbers(self._starts, b"\n")[0]
+
+    def corners(self, lines: Array) -> tuple[Array, Array]:
+        """Of OBJ faces: see _toonshade.read_corners."""
+        try:
+            return _toonshade.read_corners(self.text, self._starts[lines] + 1, b"#")
+        except ValueError as error:
+            raise self._not_a_number(error) from None
 
     def table(self, lines: Array, keyword: bytes, least: int, most: int) -> tuple[Array, Array]:
         """A row of at most `most` numbers for each line, padded with NaN, and how many each has."""
-        text = self.arguments(lines, keyword)
-        values, counts = parse_numbers(text), word_starts(text)[1]
-        if len(values) != counts.sum():
-            raise _not_a_number(text, float)
+        values, counts = self._numbers(self._starts[lines] + len(keyword), b"#")
         if not len(lines):
             return np.zeros((0, least)), counts
-        if counts.min() < least:
+        shortest, longest = extremes(counts)
+        if shortest < least:
             raise ValueError(f"{self.quote(lines[counts.argmin()])} needs {least} numbers")
-        if counts.min() == counts.max():
+        if shortest == longest:
             return values.reshape(len(lines), -1)[:, :most], counts
-        columns = np.arange(min(counts.max(), most))
+        columns = np.arange(min(longest, most))
         rows = values.take((np.cumsum(counts) - counts)[:, None] + columns, mode="clip")
         return np.where(columns < counts[:, None], rows, np.nan), counts

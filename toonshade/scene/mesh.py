@@ -14,6 +14,7 @@ from toonshade.core.errors import number
 from toonshade.materials.paint import Paint
 from toonshade.scene.transforms import sin_cos
 from toonshade.terms.color import srgb_to_linear
+from toonshade.values.arrays import extremes
 from toonshade.values.image_files import with_alpha
 from toonshade.values.texture import Texture
 
@@ -129,9 +130,7 @@ class Mesh:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():  # out-of-band buffers may arrive unaligned
-            vars(self)[name] = (
-                _frozen(value, value.dtype) if isinstance(value, np.ndarray) else value
-            )
+            vars(self)[name] = _frozen(value.copy()) if isinstance(value, np.ndarray) else value
 
     def _repr_png_(self) -> bytes:
         return self.scene()._repr_png_()
@@ -142,28 +141,33 @@ class Mesh:
 
 def _rows(name: str, value: Any, widths: tuple[int, ...], count: int | None = None) -> NDArray[Any]:
     array = real_array(name, value)
-    array = array.reshape(0, widths[0]) if array.shape == (0,) else array
-    if array.ndim != 2 or array.shape[1] not in widths or count not in (None, len(array)):
+    shape = array.shape
+    if shape == (0,):
+        return _rows(name, array.reshape(0, widths[0]), widths, count)
+    if len(shape) != 2 or shape[1] not in widths or count not in (None, shape[0]):
         wanted = " or ".join(f"({'N' if count is None else count}, {width})" for width in widths)
-        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
-    if len(array) > MAX_TRIANGLES:
-        raise ValueError(f"{len(array):,} {name} are past the limit of {MAX_TRIANGLES:,}")
+        raise ValueError(f"{name} must have shape {wanted}, not {shape}")
+    if shape[0] > MAX_TRIANGLES:
+        raise ValueError(f"{shape[0]:,} {name} are past the limit of {MAX_TRIANGLES:,}")
     return array
 
 
-def _frozen(array: NDArray[Any], dtype: Any) -> NDArray[Any]:
-    with np.errstate(over="ignore", invalid="ignore"):
-        copy = np.array(array, dtype, order="C")
-    copy.flags.writeable = False
+def _frozen(copy: NDArray[Any]) -> NDArray[Any]:
+    copy.setflags(write=False)
     return copy
 
 
 def _finite(name: str, array: NDArray[Any], dtype: Any) -> NDArray[Any]:
-    copy = _frozen(array, dtype)
-    if copy.size and not max(-float(copy.min()), float(copy.max())) < 1e100:
+    if array.dtype == dtype:
+        copy = array.copy()
+    else:
+        with np.errstate(over="ignore", invalid="ignore"):
+            copy = array.astype(dtype, "C")
+    low, high = extremes(copy)
+    if not -1e100 < low <= high < 1e100:
         row = int(np.argmin((abs(copy.astype(float)) < 1e100).all(axis=1)))
         raise ValueError(f"{name} must be finite, but {name}[{row}] is {array[row].tolist()}")
-    return copy
+    return _frozen(copy)
 
 
 def _attribute(name: str, value: Any, count: int, width: int) -> NDArray[np.float32] | None:
@@ -188,9 +192,10 @@ def _indices(value: Any, count: int) -> NDArray[np.int32]:
     faces = _rows("faces", value, (3,))
     if faces.size and faces.dtype.kind not in "iu":
         raise TypeError(f"faces must hold integers, not {faces.dtype}")
-    if faces.size and (faces.min() < 0 or faces.max() >= count):
+    low, high = extremes(faces)
+    if faces.size and (low < 0 or high >= count):
         row = int(np.argmax(((faces < 0) | (faces >= count)).any(axis=1)))
         raise ValueError(
             f"faces[{row}] is {faces[row].tolist()}: an index is out of range for {count} vertices"
         )
-    return _frozen(faces, np.int32)
+    return _frozen(faces.astype(np.int32, "C"))

@@ -11,18 +11,23 @@ from numpy.typing import NDArray
 
 from toonshade.core.arguments import real_array
 from toonshade.core.errors import number, numbers_of
+from toonshade.values.arrays import extremes
 
 Matrix = NDArray[np.float64]
 Vector = tuple[float, ...]
 
+_TAYLOR = [(n * (n + 1.0), n * (n - 1.0)) for n in range(18, 0, -2)]
+
 
 def sin_cos(degrees: float) -> tuple[float, float]:
     """Exact at multiples of 90."""
+    if not degrees:
+        return 0.0, 1.0
     quarters = round(math.fmod(degrees, 360) / 90)
     x = (math.fmod(degrees, 360) - 90 * quarters) * (math.pi / 180)
     sine = cosine = 1.0
-    for n in range(18, 0, -2):  # Taylor's series
-        sine, cosine = 1 - sine * x * x / (n * (n + 1)), 1 - cosine * x * x / (n * (n - 1))
+    for odd, even in _TAYLOR:
+        sine, cosine = 1.0 - sine * x * x / odd, 1.0 - cosine * x * x / even
     sine *= x
     return [(sine, cosine), (cosine, -sine), (-sine, -cosine), (-cosine, sine)][quarters % 4]
 
@@ -45,8 +50,10 @@ def cross(a: Vector, b: Vector) -> Vector:
 def compose(first: Matrix, *others: Matrix) -> Matrix:
     """The matrix product, over any leading axes."""
     for matrix in others:
-        terms = [first[..., :, k, None] * matrix[..., None, k, :] for k in range(first.shape[-1])]
-        first = sum(terms[1:], terms[0])
+        terms = first[..., :, :, None] * matrix[..., None, :, :]
+        first = terms[..., 0, :]
+        for k in range(1, terms.shape[-2]):  # in this order, which sum() does not promise
+            first = first + terms[..., k, :]
     return first
 
 
@@ -55,16 +62,17 @@ def transform(move: Any = (0, 0, 0), rotate: Any = (0, 0, 0), scale: Any = 1) ->
 
     `rotate` is degrees about X, then Y, then Z. `scale` is one number or three.
     """
-    sizes = numbers_of("scale", scale, 3) if np.ndim(scale) else (number("scale", scale),) * 3
-    rows = [[sizes[i] * (i == j) for j in range(3)] for i in range(3)]
+    uniform = isinstance(scale, (int, float)) or not np.ndim(scale)
+    x, y, z = (number("scale", scale),) * 3 if uniform else numbers_of("scale", scale, 3)
+    rows = [[x, 0.0, 0.0], [0.0, y, 0.0], [0.0, 0.0, z]]
     for axis, degrees in enumerate(numbers_of("rotate", rotate, 3)):
         if degrees:
             (sine, cosine), i, j = sin_cos(degrees), (axis + 1) % 3, (axis + 2) % 3
             pairs = list(zip(rows[i], rows[j], strict=True))
             rows[i] = [cosine * a - sine * b for a, b in pairs]
             rows[j] = [sine * a + cosine * b for a, b in pairs]
-    offsets = numbers_of("move", move, 3)
-    matrix = np.array([*[[*row, x] for row, x in zip(rows, offsets, strict=True)], [0, 0, 0, 1]])
+    x, y, z = numbers_of("move", move, 3)
+    matrix = np.array([*rows[0], x, *rows[1], y, *rows[2], z, 0.0, 0.0, 0.0, 1.0]).reshape(4, 4)
     matrix += 0.0  # no negative zeros
     return matrix
 
@@ -80,12 +88,20 @@ def to_matrix(value: Any) -> Matrix:
     matrix = real_array("transform", value).astype(np.float64)
     if matrix.shape != (4, 4):
         raise ValueError(f"transform must be a 4 x 4 matrix, not of shape {matrix.shape}")
-    if not abs(matrix).max() < 1e100:
+    return affine(matrix)
+
+
+def affine(matrices: Matrix) -> Matrix:
+    """The same (..., 4, 4) array, checked and made read-only."""
+    low, high = extremes(matrices)
+    if not -1e100 < low <= high < 1e100:
         raise ValueError("transform must be finite")
-    if abs(matrix[3] - IDENTITY[3]).max() > 1e-5:
+    last = matrices[..., 3, :]
+    if extremes(errors := abs(last - IDENTITY[3]))[1] > 1e-5:
+        row = tuple(last.reshape(-1, 4)[errors.argmax() // 4].tolist())
         raise ValueError(
-            f"the last row of transform must be (0, 0, 0, 1), not {tuple(matrix[3].tolist())}. "
+            f"the last row of transform must be (0, 0, 0, 1), not {row}. "
             "It acts on column vectors, so a translation goes in the last column"
         )
-    matrix.flags.writeable = False
-    return matrix
+    matrices.setflags(write=False)
+    return matrices

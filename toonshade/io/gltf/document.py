@@ -20,7 +20,8 @@ from toonshade.io.source import BLAMED, Source, blame
 Json = dict[str, Any]
 T = TypeVar("T")
 
-_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_CODES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_COMPONENTS = {number: np.dtype(code) for number, code in _CODES.items()}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _UNDERSTOOD = {
     *MESHOPT,
@@ -44,7 +45,7 @@ def extension(entry: Json, name: str) -> Json | None:
 def size(entry: Json, name: str, default: int | None = None) -> int:
     """A count, length or offset."""
     value = entry[name] if default is None else entry.get(name, default)
-    if type(value) is int and 0 <= value < 2**53:
+    if type(value) is int and 0 <= value < 2**30:  # Python compares these soonest
         return value
     return whole(name, int(value) if type(value) is float and value % 1 == 0 else value, 0, 2**53)
 
@@ -179,10 +180,8 @@ class Document:
         return self.once("bufferViews", index, self._view)[0]
 
     def _rows(self, entry: Json, component: Any, count: int, width: int) -> Array:
-        dtype, (data, stride) = (
-            _dtype(component),
-            self.once("bufferViews", entry["bufferView"], self._view),
-        )
+        dtype = _dtype(component)
+        data, stride = self.once("bufferViews", entry["bufferView"], self._view)
         start, row = size(entry, "byteOffset", 0), dtype.itemsize * width
         stride = stride or row
         end = start + (count and (count - 1) * stride + row)
@@ -242,7 +241,7 @@ class Document:
 def _dtype(component: Any) -> np.dtype[Any]:
     if component not in _COMPONENTS:
         raise ValueError(f"its componentType {brief(component)} is unknown")
-    return np.dtype(_COMPONENTS[component])
+    return _COMPONENTS[component]
 
 
 def as_floats(values: Array, accessor: Json) -> Array:

@@ -45,7 +45,7 @@ class Materials:
                 vrm.apply_mtoon(finish, mtoon, texture)
         finish.name = str(entry.get("name") or f"material{index}")
         used = sorted({found.settings["uv_set"] for found in maps})
-        uv_sets = (0, 1) if max(used, default=0) < 2 else tuple(used[:2])
+        uv_sets = (0, 1) if not used or used[-1] < 2 else tuple(used[:2])
         if len(used) > 2:
             self.document.source.note(f"{finish.name!r} has more than two UV sets: two are used")
         for found in maps:
@@ -81,9 +81,9 @@ class Materials:
 
 
 def _uv_transform(moved: Json) -> Any:
-    sine, cosine = sin_cos(math.degrees(number("rotation", moved.get("rotation", 0))))
-    x, y = numbers_of("scale", moved.get("scale", (1, 1)), 2)
-    u, v = numbers_of("offset", moved.get("offset", (0, 0)), 2)
+    sine, cosine = sin_cos(math.degrees(number("rotation", moved.get("rotation", 0.0))))
+    x, y = numbers_of("scale", moved.get("scale", (1.0, 1.0)), 2)
+    u, v = numbers_of("offset", moved.get("offset", (0.0, 0.0)), 2)
     return (cosine * x, sine * y, u), (0 - sine * x, cosine * y, v)
 
 
@@ -93,7 +93,7 @@ def _core(entry: Json, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials) 
     if (glossy := extension(entry, "KHR_materials_pbrSpecularGlossiness")) is not None:
         surface, base = glossy, "diffuse"
         smoothness = glossy.get("glossinessFactor", 1) * ("specularGlossinessTexture" not in glossy)
-    color = numbers_of(f"{base}Factor", surface.get(f"{base}Factor", (1, 1, 1, 1)), 4)
+    color = numbers_of(f"{base}Factor", surface.get(f"{base}Factor", (1.0,) * 4), 4)
     mode = choice("alphaMode", entry.get("alphaMode", "OPAQUE"), ("OPAQUE", "MASK", "BLEND"))
     finish = Finish(options={"double_sided": bool(entry.get("doubleSided"))})
     finish.paint.update(
@@ -128,5 +128,5 @@ def _light_maps(entry: Json, texture: vrm.TextureReader, legacy: vrm.LegacyMater
         "emission": legacy.emission(entry.get("emissiveFactor", (0, 0, 0)), strength),
         "emission_texture": texture(entry.get("emissiveTexture"), True),
         "normal_map": texture(bumps, False),
-        "normal_scale": bumps.get("scale", 1),
+        "normal_scale": bumps.get("scale", 1.0),
     }

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from toonshade import _toonshade
 from toonshade.core.errors import number
 from toonshade.io.content import MAX_PARTS, Array, Content, Piece, Shape, check_total
 from toonshade.io.gltf.document import Document, Json, extension, size
@@ -16,15 +18,17 @@ from toonshade.io.source import Source, about
 from toonshade.scene.transforms import IDENTITY, compose, transform
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
+_ABOUT_FACE = transform(rotate=(0, 180, 0))
 _AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+_UNMOVED = np.concatenate(list(_AT_REST.values()), dtype=float)
 
 
 def read(source: Source) -> Content:
     document = Document(source)
     nodes = document.json.get("nodes") or []
-    parents = _parents(document, nodes)
-    worlds = _worlds(nodes, parents)
-    shown = _shown(document, nodes, parents)
+    roots, links = _forest(document, nodes)
+    worlds = _worlds(nodes, links)
+    shown = _shown(document, nodes, roots)
     _check_totals(document, shown)
     reader = _Reader(document, worlds)
     pieces: list[Piece] = []
@@ -33,33 +37,31 @@ def read(source: Source) -> Content:
             pieces += reader.pieces(index)
     backward = extension(document.json, "VRM") is not None  # version 0.x faces -Z
     backward &= extension(document.json, "VRMC_vrm") is None
-    return Content(pieces, transform(rotate=(0, 180, 0)) if backward else IDENTITY)
+    return Content(pieces, _ABOUT_FACE if backward else IDENTITY)
 
 
-def _parents(document: Document, nodes: list[Json]) -> list[int]:
-    links = [(child, i) for i, node in enumerate(nodes) for child in node.get("children") or ()]
-    document.check("nodes", [child for child, _ in links])
-    parents = [-1] * len(nodes)
-    for child, parent in links:
-        if parents[child] >= 0:
-            raise ValueError(f"nodes[{child}] has two parents: the nodes form a cycle, or no tree")
-        parents[child] = parent
-    return parents
-
-
-def _matrices(translation: Array, rotation: Array, scale: Array) -> Array:
-    x, y, z, w = rotation.astype(float).T
-    square = x * x + y * y + z * z + w * w
-    two = 2 / np.where(square == 0, 1, square)
-    rows = [
-        [1 - two * (y * y + z * z), two * (x * y - z * w), two * (x * z + y * w)],
-        [two * (x * y + z * w), 1 - two * (x * x + z * z), two * (y * z - x * w)],
-        [two * (x * z - y * w), two * (y * z + x * w), 1 - two * (x * x + y * y)],
-    ]
-    matrices = np.zeros((len(x), 4, 4))
-    matrices[:, :3, :3] = np.array(rows).transpose(2, 0, 1) * scale[:, None]
-    matrices[:, :3, 3], matrices[:, 3, 3] = translation, 1
-    return matrices
+def _forest(document: Document, nodes: list[Json]) -> tuple[list[int], list[int]]:
+    """The roots, and each parent followed by a child of its own, from the top down."""
+    below = [node.get("children") or () for node in nodes]
+    children = list(chain.from_iterable(below))
+    document.check("nodes", children)
+    if len(distinct := set(children)) < len(children):
+        child = Counter(children).most_common(1)[0][0]
+        raise ValueError(f"nodes[{child}] has two parents: the nodes form a cycle, or no tree")
+    roots = [index for index in range(len(nodes)) if index not in distinct]
+    reached = roots.copy()
+    links: list[int] = []
+    for parent in reached:
+        for child in below[parent]:
+            reached.append(child)
+            links += parent, child
+    if len(reached) < len(nodes):
+        parents = {child: parent for parent, own in enumerate(below) for child in own}
+        index = max(distinct.difference(reached))
+        while index in parents:
+            index = parents.pop(index)
+        raise ValueError(f"nodes[{index}] is its own ancestor: the nodes form a cycle")
+    return roots, links
 
 
 def _stacked(name: str, rows: list[Any], width: int) -> Array:
@@ -71,33 +73,25 @@ def _stacked(name: str, rows: list[Any], width: int) -> Array:
         raise ValueError(f"a node's {name} is not {width} numbers") from None
 
 
-def _worlds(nodes: list[Json], parents: list[int]) -> Array:
-    """Each node's matrix. Every round doubles the number of ancestors that it includes."""
-    worlds = np.empty((len(nodes), 4, 4))
-    worlds[:] = IDENTITY
-    if given := [index for index, node in enumerate(nodes) if not _AT_REST.keys().isdisjoint(node)]:
-        worlds[given] = _matrices(
-            *[_stacked(k, [nodes[i].get(k, v) for i in given], len(v)) for k, v in _AT_REST.items()]
-        )
+def _worlds(nodes: list[Json], links: list[int]) -> Array:
+    """Each node's matrix, with those of its ancestors."""
+    rows = np.empty((len(nodes), 10))
+    rows[:], start = _UNMOVED, 0
+    for name, rest in _AT_REST.items():
+        if given := [index for index, node in enumerate(nodes) if name in node]:
+            values = _stacked(name, [nodes[index][name] for index in given], len(rest))
+            rows[given, start : start + len(rest)] = values
+        start += len(rest)
+    worlds: Array = _toonshade.node_matrices(rows)
     if given := [index for index, node in enumerate(nodes) if "matrix" in node]:
         columns = _stacked("matrix", [nodes[index]["matrix"] for index in given], 16)
         worlds[given, :3] = columns.reshape(-1, 4, 4).swapaxes(1, 2)[:, :3]
-    above = np.array(parents, np.intp)
-    cells = np.ascontiguousarray(worlds.transpose(1, 2, 0))  # NumPy is quick along the last axis
-    for _ in range(len(nodes).bit_length() + 1):
-        below = np.flatnonzero(above >= 0)
-        if not len(below):
-            return np.ascontiguousarray(cells.transpose(2, 0, 1))
-        nearest = above[below]
-        outer, inner = cells.take(nearest, axis=2), cells.take(below, axis=2)
-        cells[:, :, below] = (outer[:, :, None] * inner).sum(axis=1)
-        above[below] = above[nearest]
-    raise ValueError(f"nodes[{above.max()}] is its own ancestor: the nodes form a cycle")
+    _toonshade.nest_matrices(worlds, np.array(links, np.uint64))
+    return worlds
 
 
-def _shown(document: Document, nodes: list[Json], parents: list[int]) -> list[int]:
+def _shown(document: Document, nodes: list[Json], roots: list[int]) -> list[int]:
     """The visible nodes of the default scene that have a mesh, parents first."""
-    roots = [index for index, parent in enumerate(parents) if parent < 0]
     if document.json.get("scenes"):
         roots = document.item("scenes", document.json.get("scene", 0)).get("nodes") or []
         document.check("nodes", roots)
@@ -120,6 +114,8 @@ def _instance_attributes(node: Json) -> Json:
 
 
 def _instance_count(document: Document, node: Json) -> int:
+    if "extensions" not in node:
+        return 1
     accessors = [document.item("accessors", i) for i in _instance_attributes(node).values()]
     found = {size(accessor, "count") for accessor in accessors} or {1}
     if len(found) > 1:
@@ -129,17 +125,18 @@ def _instance_count(document: Document, node: Json) -> int:
 
 def _check_totals(document: Document, shown: list[int]) -> None:
     def measure(mesh: Json) -> tuple[int, int, int]:
-        found = [counts(document, primitive) for primitive in mesh["primitives"]]
-        return sum(t for t, _ in found), sum(v for _, v in found), len(found)
+        triangles = vertices = 0
+        for primitive in mesh["primitives"]:
+            own = counts(document, primitive)
+            triangles, vertices = triangles + own[0], vertices + own[1]
+        return triangles, vertices, len(mesh["primitives"])
 
     triangles = vertices = parts = 0
     variants = set()
     for index in shown:
-        node = document.item("nodes", index)
-        own, copies = (
-            document.once("meshes", node["mesh"], measure),
-            _instance_count(document, node),
-        )
+        node = document.json["nodes"][index]
+        own = document.once("meshes", node["mesh"], measure)
+        copies = _instance_count(document, node)
         triangles, parts = triangles + own[0] * copies, parts + own[2] * copies
         if (variant := (node["mesh"], node.get("skin"), repr(node.get("weights")))) not in variants:
             variants.add(variant)
@@ -172,9 +169,9 @@ class _Reader:
         places, pieces = self._places(node, self.worlds[index]), []
         for primitive, shape in shapes:
             finish = self.materials.get(primitive.get("material"))[0]
-            own = places
+            own: Any = places
             if joints is not None and "JOINTS_0" in primitive["attributes"]:
-                own = joints if rigid else IDENTITY[None]  # a skin ignores the node's own place
+                own = joints if rigid else [IDENTITY]  # a skin ignores the node's own place
             pieces += [Piece(name, shape, finish, matrix) for matrix in own]
         return pieces
 
@@ -191,10 +188,10 @@ class _Reader:
                 )
         return shapes
 
-    def _places(self, node: Json, world: Array) -> Array:
+    def _places(self, node: Json, world: Array) -> Any:
         given = _instance_attributes(node)
         if not given:
-            return world[None]
+            return [world]
         count = _instance_count(self.document, node)
         columns = [
             self.document.floats(given[name], name, len(rest))
@@ -202,7 +199,7 @@ class _Reader:
             else np.tile(rest, (count, 1))
             for name, rest in _AT_REST.items()
         ]
-        return compose(world, _matrices(*columns))
+        return compose(world, _toonshade.node_matrices(np.hstack(columns).astype(float, "C")))
 
     def _joints(self, skin: Json) -> Array:
         """Each joint's matrix, or only one if all are the same. That is so in the pose that a mesh

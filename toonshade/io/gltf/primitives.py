@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,9 @@ def counts(document: Document, primitive: Json) -> tuple[int, int]:
         raise ValueError(f"a primitive has the unknown mode {brief(mode)}")
     if mode < TRIANGLES or "POSITION" not in attributes:
         return 0, 0
-    corners, vertices = (
-        size(document.item("accessors", index), "count")
-        for index in (primitive.get("indices", attributes["POSITION"]), attributes["POSITION"])
-    )
+    corners = vertices = size(document.item("accessors", attributes["POSITION"]), "count")
+    if "indices" in primitive:
+        corners = size(document.item("accessors", primitive["indices"]), "count")
     if mode == TRIANGLES and corners % 3:
         raise ValueError(f"a primitive has {corners:,} corners, which do not make whole triangles")
     return corners // 3 if mode == TRIANGLES else max(corners - 2, 0), min(corners, vertices)
@@ -47,7 +47,8 @@ def _faces(corners: Array, mode: int) -> Array:
 def _columns(document: Document, primitive: Json, names: dict[str, str]) -> Shape:
     """The faces, and those of the attributes `names` that it has, under our names for them."""
     attributes, arrays = primitive["attributes"], {}
-    faces, unpacked = None, dict[str, Array]()
+    faces = None
+    unpacked: dict[str, Array] = {}
     packed = extension(primitive, DRACO)
     if packed and "bufferView" not in document.item("accessors", attributes["POSITION"]):
         wanted = {name: number for name, number in packed["attributes"].items() if name in names}
@@ -55,15 +56,16 @@ def _columns(document: Document, primitive: Json, names: dict[str, str]) -> Shap
         if not 0 < len(faces) <= counts(document, primitive)[0]:
             raise ValueError(f"its Draco data has {len(faces):,} triangles, unlike its accessor")
     for name, ours in names.items():
+        if name not in attributes and name not in unpacked:
+            continue
+        is_joints = name.startswith("JOINTS")
         if name in unpacked:
             values = as_floats(unpacked[name], document.item("accessors", attributes[name]))
-        elif name in attributes:
-            read = document.stored if name.startswith("JOINTS") else document.floats
-            values = read(attributes[name], name, *_WIDTHS.get(ours, (4,)))
         else:
-            continue
+            read = document.stored if is_joints else document.floats
+            values = read(attributes[name], name, *_WIDTHS.get(ours, (4,)))
         arrays[ours] = values
-        if name.startswith("JOINTS"):  # a primitive may list any number of these
+        if is_joints:  # a primitive may list any number of these
             document.unpack(values.nbytes)
         if len(values) != (count := len(arrays["vertices"])):
             raise ValueError(f"{name} has {len(values):,} elements, but POSITION has {count:,}")
@@ -78,6 +80,13 @@ def _columns(document: Document, primitive: Json, names: dict[str, str]) -> Shap
     return Shape(faces, arrays, crease=0)  # glTF without normals is shaded flat
 
 
+@lru_cache(8)
+def _names(uv_sets: tuple[int, ...]) -> dict[str, str]:
+    """Ours for the attributes that are read."""
+    uv = zip([f"TEXCOORD_{number}" for number in uv_sets], ("uv", "uv2"), strict=False)
+    return {**_DIRECTED, "COLOR_0": "colors", **dict(uv)}
+
+
 def read_shape(
     document: Document,
     primitive: Json,
@@ -86,12 +95,10 @@ def read_shape(
     joints: Array | None,
 ) -> Shape:
     """`joints` is the matrix of each joint, if the vertices are to be skinned."""
-    names = {**_DIRECTED, "COLOR_0": "colors"}
-    names.update(zip([f"TEXCOORD_{number}" for number in uv_sets], ("uv", "uv2"), strict=False))
+    names = _names(uv_sets)
     if joints is not None:
-        names.update(
-            {k: k for k in primitive["attributes"] if k.startswith(("JOINTS_", "WEIGHTS_"))}
-        )
+        skinning = [k for k in primitive["attributes"] if k.startswith(("JOINTS_", "WEIGHTS_"))]
+        names = {**names, **{name: name for name in skinning}}
     shape = _columns(document, primitive, names)
     for weight, target in zip(weights, primitive.get("targets") or (), strict=False):
         if weight:

@@ -52,6 +52,7 @@ _LEGACY_TEXTURES = {
     "_UvAnimMaskTexture": "uv_mask_texture",
 }
 _OUTLINE_UNITS = {"none": "world", "worldCoordinates": "world", "screenCoordinates": "screen"}
+_UNIVRM = re.compile(r"UniVRM-0\.(\d{1,4})")
 _OPAQUE, _CUTOUT, _CLEAR, _CLEAR_WITH_DEPTH = range(4)
 _UNLIT_SHADERS = {
     "VRM/UnlitTexture": _OPAQUE,
@@ -115,7 +116,7 @@ class LegacyMaterials:
             mode: sorted({_queue(entry) for entry in self.entries if _blend_mode(entry) == mode})
             for mode in (_CLEAR, _CLEAR_WITH_DEPTH)
         }
-        exporter = re.match(r"UniVRM-0\.(\d{1,4})", str(vrm.get("exporterVersion")))
+        exporter = _UNIVRM.match(str(vrm.get("exporterVersion")))
         self._univrm = int(exporter[1]) if exporter else math.inf
 
     def base_color(self, value: Any) -> Color:
@@ -140,12 +141,14 @@ class LegacyMaterials:
             entry.get(f"{kind}Properties") or {} for kind in ("float", "vector", "texture")
         )
         u, v, wide, high = numbers_of("_MainTex", vectors.get("_MainTex", (0, 0, 1, 1)), 4)
-        tiling = {"KHR_texture_transform": {"offset": (u, 1 - v - high), "scale": (wide, high)}}
+        moves = {"offset": (u, 1 - v - high), "scale": (wide, high)}
+        tiling = {} if (u, v, wide, high) == (0, 0, 1, 1) else {"KHR_texture_transform": moves}
 
         def read(name: str, srgb: bool = True) -> Map | None:
+            if name not in textures:
+                return None
             moved = {} if name == "_SphereAdd" else tiling
-            info = {"index": textures[name], "extensions": moved} if name in textures else None
-            return texture(info, srgb)
+            return texture({"index": textures[name], "extensions": moved}, srgb)
 
         color, mode = numbers_of("_Color", vectors.get("_Color", (1,) * 4), 4), _blend_mode(entry)
         finish = Finish(kind=Unlit, options={"double_sided": floats.get("_CullMode", 2) != 2})
