@@ -32,6 +32,13 @@ MAX_LAYERS = 8
 class Material:
     """A look with a value for each parameter. It cannot be changed, only replaced."""
 
+    _definition: Definition
+    _params: dict[str, Any]
+    _options: Options
+    _own_options: Options
+    _switches: Hashable
+    _bound: dict[Hashable, Any]
+
     def __init__(
         self,
         definition: Definition,
@@ -39,11 +46,11 @@ class Material:
         options: Options,
         changes: Mapping[str, Any] = MappingProxyType({}),
     ) -> None:
-        self._definition, self._own_options = definition, options
-        self._params = {**params, **self._checked(changes)}
-        self._options = options.over(definition.options(self._params))
-        self._switches = tuple(map(switch_of, self._params.values()))
-        self._bound: dict[Hashable, Any] = {}
+        own = vars(self)  # sooner than through __setattr__
+        own["_definition"], own["_own_options"], own["_bound"] = definition, options, {}
+        own["_params"] = values = {**params, **self._checked(changes)}
+        own["_options"] = options.over(definition.options(values))
+        own["_switches"] = tuple(map(switch_of, values.values()))
         self.traces()  # a mistake in the function shows here, and not at the first picture
 
     def _checked(self, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -130,11 +137,11 @@ class Material:
         """The graph of each layer, over the surface's fields and the names in `params`."""
         return [self._definition.trace(self._params, self._switches, gamma, outline)]
 
-    def uniforms(self, gamma: bool) -> dict[str, Any]:
+    def uniforms(self, gamma: bool) -> Mapping[str, Any]:
         """The values that those graphs read."""
-        values: dict[str, Any] = {}
-        for name, value in self._params.items():
-            values.update(uniforms(name, value, gamma))
+        if gamma not in self._bound:
+            self._bound[gamma] = uniforms(self._params, gamma)
+        values: Mapping[str, Any] = self._bound[gamma]
         return values
 
     def shade(

@@ -33,14 +33,18 @@ class Options(NamedTuple):
     outline: Outline | None = None
 
     def changed(self, **options: Any) -> Options:
-        for name in options.keys() - _CHECKS.keys():
-            raise TypeError(f"there is no option {name!r}. {suggest(name, _CHECKS)}")
-        checked = {k: None if v is None else _CHECKS[k](k, v) for k, v in options.items()}
-        return self._replace(**checked)
+        values = list(self)
+        for name, value in options.items():
+            if name not in _CHECKS:
+                raise TypeError(f"there is no option {name!r}. {suggest(name, _CHECKS)}")
+            values[self._fields.index(name)] = None if value is None else _CHECKS[name](name, value)
+        return Options._make(values)
 
     def over(self, other: Options) -> Options:
         """These options, with `other`'s where they are unset."""
-        return Options(*[b if a is None else a for a, b in zip(self, other, strict=True)])  # type: ignore[arg-type]
+        if other == _UNSET:
+            return self
+        return Options._make([b if a is None else a for a, b in zip(self, other, strict=True)])
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value is not None}
@@ -61,3 +65,6 @@ class Options(NamedTuple):
         if self.blended:
             return 2501 if self.writes_depth else 3000
         return 2450 if self.alpha_cutoff else 2000
+
+
+_UNSET = Options()

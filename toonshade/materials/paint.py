@@ -45,8 +45,10 @@ class Paint:
         values = vars(self)
         for name in ("alpha", "normal_scale", "normal_green"):
             values[name] = number(name, values[name])
-        for name in ("color", "emission", *(["shade_color"] * (self.shade_color is not None))):
+        for name in ("color", "emission"):
             values[name] = to_color(name, values[name])
+        if self.shade_color is not None:
+            values["shade_color"] = to_color("shade_color", self.shade_color)
         for name in ("texture", "shade_texture", "emission_texture", "normal_map"):
             if values[name] is not None:
                 values[name] = to_texture(values[name], srgb=name != "normal_map")
@@ -59,10 +61,7 @@ class Paint:
         return tuple(map(switch_of, vars(self).values()))
 
     def uniforms(self, gamma: bool) -> dict[str, Any]:
-        values: dict[str, Any] = {}
-        for name, value in vars(self).items():
-            values.update(uniforms(PREFIX + name, value, gamma))
-        return values
+        return uniforms(vars(self), gamma, PREFIX)
 
     def fields(
         self, gamma: bool, uv: Value, uv2: Value, vertex_color: Value, normal: Value, tangent: Value

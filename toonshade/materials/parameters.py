@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import numbers
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -149,11 +149,14 @@ class Parameter:
 
 def switch_of(value: Any) -> Hashable:
     """What of a stored value a trace depends on."""
+    if isinstance(value, float):
+        return float, 1
     if value is None or isinstance(value, (bool, str)):
         return value
-    if isinstance(value, Lookup):
-        return type(value), value.switch()
-    return float, 1 if isinstance(value, float) else len(value)
+    if isinstance(value, (Color, tuple)):
+        return float, len(value)
+    lookup: Lookup = value
+    return type(lookup), lookup.switch()
 
 
 class TracedLookup:
@@ -185,13 +188,19 @@ def traced(name: str, value: Any, gamma: bool) -> Any:
     return parameter_node(name, 1 if isinstance(value, float) else len(value))
 
 
-def uniforms(name: str, value: Any, gamma: bool) -> dict[str, Any]:
-    """What Program.bind needs for a stored value."""
-    if isinstance(value, Lookup):
-        return value.uniforms(name)
-    if isinstance(value, Color):
-        return {name: value.bind(gamma)}
-    return {name: (value,) if isinstance(value, float) else value}
+def uniforms(values: Mapping[str, Any], gamma: bool, prefix: str = "") -> dict[str, Any]:
+    """What Program.bind needs for some stored values."""
+    found: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, float):
+            found[prefix + name] = (value,)
+        elif isinstance(value, Color):
+            found[prefix + name] = value.bind(gamma)
+        elif value is None or isinstance(value, (tuple, bool, str)):
+            found[prefix + name] = value
+        else:
+            found.update(value.uniforms(prefix + name))
+    return found
 
 
 def literal(value: Any) -> str:

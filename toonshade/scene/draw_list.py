@@ -33,6 +33,18 @@ class Kin(NamedTuple):
     receives_shadow: bool
     has_colors: bool
     members: NDArray[np.int32]
+    paint_uniforms: dict[str, Any]
+
+
+class _Role(NamedTuple):
+    """What the draws need of a style. The first three are what they are sorted by."""
+
+    ordered: bool
+    queue: int
+    is_hull: bool
+    kin: int
+    layered: bool
+    outlined: bool
 
 
 class Layout(NamedTuple):
@@ -43,6 +55,7 @@ class Layout(NamedTuple):
     casts: NDArray[np.int32]
     groups: NDArray[np.int32]  # for each part, the first part of its group
     kins: list[Kin]
+    orders: dict[tuple[_Role, ...], bytes]  # the draws, for the last roles that the styles had
 
 
 class Dressing(NamedTuple):
@@ -72,6 +85,7 @@ def lay_out(parts: Sequence[Part], gamma: bool) -> Layout:
             p.receive_shadow,
             p.mesh.colors is not None,
             np.array(indices, np.int32),
+            p.paint.uniforms(gamma),
         )
         for indices in members.values()
         for p in [parts[indices[0]]]
@@ -82,6 +96,7 @@ def lay_out(parts: Sequence[Part], gamma: bool) -> Layout:
         np.array([part.cast_shadow for part in parts], np.int32),
         np.array([firsts.setdefault(p.group, i) for i, p in enumerate(parts)], np.int32),
         kins,
+        {},
     )
 
 
@@ -97,9 +112,9 @@ def _hull_width(outline: Outline, dressing: Dressing) -> float:
     return outline.width * (dressing.height if outline.units == "screen" else dressing.pixel_scale)
 
 
-def _style(recipe: Recipe, receives_shadow: bool, dressing: Dressing) -> tuple[Any, ...]:
+def _style(recipe: Recipe, kin: Kin, dressing: Dressing) -> tuple[Any, ...]:
     look, options, gamma, hull = recipe.look, recipe.options, recipe.gamma, recipe.hull
-    values = {**look.uniforms(gamma), **recipe.paint.uniforms(gamma)}
+    values = {**look.uniforms(gamma), **kin.paint_uniforms}
     if hull and hull.color is not None:
         values[programs.OUTLINE_COLOR] = hull.color.bind(gamma)
     if hull and hull.width_map:
@@ -112,11 +127,11 @@ def _style(recipe: Recipe, receives_shadow: bool, dressing: Dressing) -> tuple[A
         _hull_width(hull, dressing) if hull else 0.0,
         hull is not None and hull.units == "world",
         _CULL_FRONT if hull else _CULL_NONE if options.double_sided else _CULL_BACK,
-        receives_shadow,
+        kin.receives_shadow,
         _is_ordered(recipe),
         options.writes_depth,
         options.draw_order,
-        bytes(BLENDS.index(blend or "opaque") for blend in recipe.blends()),
+        bytes([BLENDS.index(blend or "opaque") for blend in recipe.blends()]),
     )
 
 
@@ -141,25 +156,31 @@ def _recipes(kin: Kin, dressing: Dressing) -> list[Recipe]:
     return [surface, surface._replace(look=look, hull=outline)]
 
 
+def _draws(layout: Layout, roles: Sequence[_Role]) -> bytes:
+    if not roles:
+        return b""
+    members = [layout.kins[role.kin].members for role in roles]
+    parts, style = np.concatenate(members), np.arange(len(roles)).repeat(list(map(len, members)))
+    ordered, queue, is_hull, _, layered, outlined = np.array(roles, np.int32)[style].T
+    # A see-through part hides the inside of its own hull, and Layers their own far surfaces.
+    key = np.where(layered, layout.groups[parts], np.where(outlined, parts, -1))
+    casts = np.where(is_hull, 0, layout.casts[parts])
+    columns = parts, style, casts, np.where(is_hull, -1, key), np.where(is_hull | layered, key, -1)
+    return np.array(columns, np.int32).T[np.lexsort((parts, is_hull, queue, ordered))].tobytes()
+
+
 def draw_list(layout: Layout, dressing: Dressing) -> tuple[tuple[tuple[Any, ...], ...], bytes]:
     """Styles, and draws in drawing order: see ts_style and ts_draw in csrc/raster/render.h."""
-    styles: list[tuple[Any, ...]] = []
-    blocks = [np.empty((0, 8), np.int32)]
-    for kin in layout.kins:
+    styles, roles = [], []
+    for index, kin in enumerate(layout.kins):
         recipes = _recipes(kin, dressing)
-        layered = isinstance(recipes[0].look, Layers)
-        # A see-through part hides the inside of its own hull, and Layers their own far surfaces.
-        key = layout.groups[kin.members] if layered else kin.members if len(recipes) > 1 else -1
+        shared = index, isinstance(recipes[0].look, Layers), len(recipes) > 1
         for recipe in recipes:
-            is_hull = recipe.hull is not None
-            columns = (
-                *(_is_ordered(recipe), recipe.options.draw_order, is_hull),  # to sort by
-                *(kin.members, len(styles), 0 if is_hull else layout.casts[kin.members]),
-                *(-1 if is_hull else key, key if is_hull or layered else -1),
-            )
-            blocks.append(np.empty((len(kin.members), len(columns)), np.int32))
-            for index, column in enumerate(columns):
-                blocks[-1][:, index] = column
-            styles.append(_style(recipe, kin.receives_shadow, dressing))
-    rows = np.concatenate(blocks)
-    return tuple(styles), rows[np.lexsort(rows.T[3::-1]), 3:].tobytes()
+            styles.append(_style(recipe, kin, dressing))
+            order = _is_ordered(recipe), recipe.options.draw_order, recipe.hull is not None
+            roles.append(_Role(*order, *shared))
+    draws = layout.orders.get(key := tuple(roles))
+    if draws is None:
+        layout.orders.clear()
+        draws = layout.orders[key] = _draws(layout, roles)
+    return tuple(styles), draws

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import fnmatch
+import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -17,7 +18,7 @@ from toonshade.materials.options import Options
 from toonshade.materials.paint import Paint
 from toonshade.scene.extent import Extent, measure
 from toonshade.scene.mesh import MAX_TRIANGLES, Mesh
-from toonshade.scene.transforms import IDENTITY, Matrix, compose, to_matrix
+from toonshade.scene.transforms import IDENTITY, Matrix, affine, compose, to_matrix
 
 Selection = str | Iterable[str] | None
 """Part or material names, which may have the wildcards * and ?. None is every part."""
@@ -58,6 +59,24 @@ class Part:
         return f"<Part {self.name!r}{material}, {self.mesh.triangle_count:,} triangles>"
 
 
+def _altered(part: Part, **changes: Any) -> Part:
+    """dataclasses.replace, in a fifth of its time."""
+    new = object.__new__(Part)
+    vars(new).update(vars(part), **changes)
+    return new
+
+
+def _index(parts: list[Part]) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    """The positions of the parts by their names and material names: as given, and in lower case."""
+    exact: dict[str, list[int]] = {}
+    folded: dict[str, list[int]] = {}
+    for position, part in enumerate(parts):
+        for name in (part.name, part.material_name):
+            exact.setdefault(name, []).append(position)
+            folded.setdefault(name.casefold(), []).append(position)
+    return exact, folded
+
+
 def inherit(look: Material | None, original: Material | None) -> Options:
     """The options of a part that had `original` and now has `look`."""
     own = look.options if look else Options()
@@ -86,7 +105,7 @@ class Scene:
                 raise TypeError(
                     f"a Scene is made of parts, not {brief(part)}: use Scene().add(...)"
                 )
-        triangles = self._triangles + sum(len(part.mesh.faces) for part in parts)
+        triangles = self._triangles + sum([len(part.mesh.faces) for part in parts])
         if triangles > MAX_TRIANGLES:
             raise ValueError(f"{triangles:,} triangles are past the limit of {MAX_TRIANGLES:,}")
         self._parts += parts
@@ -118,18 +137,20 @@ class Scene:
                 [Part(name, mesh, own, look, matrix, "", casts, receives, look, self._groups)]
             )
             return self
+        others = to_scene(mesh, "mesh")._parts
+        places = compose(matrix, np.array([part.transform for part in others]).reshape(-1, 4, 4))
         parts = [
-            replace(
+            _altered(
                 part,
                 name=part.name if name is None else f"{name}/{part.name}",
                 paint=paint or part.paint,
                 material=look or part.material,
-                transform=to_matrix(compose(matrix, part.transform)),
+                transform=place,
                 cast_shadow=casts and part.cast_shadow,
                 receive_shadow=receives and part.receive_shadow,
                 group=self._groups + part.group,
             )
-            for part in to_scene(mesh, "mesh")._parts
+            for part, place in zip(others, affine(places), strict=True)
         ]
         self._extend(parts)
         return self
@@ -175,37 +196,37 @@ class Scene:
     def find(self, parts: Selection) -> list[Part]:
         """The parts whose name or material name is one of `parts`, or else matches one as a
         pattern, in any letter case. Each must match something."""
+        return [self._parts[position] for position in self._positions(parts)]
+
+    def _positions(self, parts: Selection) -> Iterable[int]:
         if parts is None:
-            return list(self._parts)
-        chosen: set[Part] = set()
-        for wanted in [parts] if isinstance(parts, (str, Part)) else parts:
-            text, pattern = str(wanted), str(wanted).casefold().replace("[", "[[]")
-            found = [p for p in self._parts if text in (p.name, p.material_name)] or [
-                p
-                for p in self._parts
-                if any(fnmatchcase(name.casefold(), pattern) for name in (p.name, p.material_name))
-            ]
+            return range(len(self._parts))
+        exact, folded = self.cached("names", lambda: _index(self._parts))
+        chosen: set[int] = set()
+        for text in map(str, [parts] if isinstance(parts, (str, Part)) else parts):
+            found = exact.get(text)
             if not found:
-                names = {
-                    name: None for p in self._parts for name in (p.name, p.material_name) if name
-                }
-                raise ValueError(
-                    f"no part or material matches {text!r}. {suggest(text, names)[:600]}"
-                )
+                pattern = re.compile(fnmatch.translate(text.casefold().replace("[", "[[]")))
+                found = [at for name in filter(pattern.match, folded) for at in folded[name]]
+            if not found:
+                hint = suggest(text, filter(None, exact))[:600]
+                raise ValueError(f"no part or material matches {text!r}. {hint}")
             chosen.update(found)
-        return [part for part in self._parts if part in chosen]
+        return sorted(chosen)
 
     def _changed(self, parts: Selection, change: Callable[[Part], Part]) -> Scene:
-        chosen = set(self.find(parts))
-        scene = Scene(change(part) if part in chosen else part for part in self._parts)
-        scene._cache = {k: v for k, v in self._cache.items() if k == ("extent", None)}
+        """`change` keeps a part's names, mesh, place and group."""
+        scene = copy.copy(self)
+        for position in self._positions(parts):
+            scene._parts[position] = change(self._parts[position])
+        scene._cache = {k: self._cache[k] for k in ("names", ("extent", None)) if k in self._cache}
         return scene
 
     def with_material(self, material: Any, parts: Selection = None) -> Scene:
         """A new look for some parts. They keep their paint and normal map and, unless the look sets
         its own, their alpha mode, sidedness, draw order and outline."""
         look = to_material(material)
-        return self._changed(parts, lambda part: replace(part, material=look))
+        return self._changed(parts, lambda part: _altered(part, material=look))
 
     def adjust(self, parts: Selection = None, **changes: Any) -> Scene:
         """Other parameters or options for the looks of some parts. Each look takes the names that
@@ -222,14 +243,14 @@ class Scene:
         def change(part: Part) -> Part:
             look = looks.get(id(part.material))
             original = look if part.original is part.material else part.original
-            return replace(part, material=look, original=original)
+            return _altered(part, material=look, original=original)
 
         return self._changed(parts, change)
 
     def with_paint(self, parts: Selection = None, **changes: Any) -> Scene:
         """Other values for the fields of some parts' Paint, such as `color` or `texture`."""
-        paints = {part.paint: replace(part.paint, **changes) for part in self.find(parts)}
-        return self._changed(parts, lambda part: replace(part, paint=paints[part.paint]))
+        paints = {old: replace(old, **changes) for old in {p.paint for p in self.find(parts)}}
+        return self._changed(parts, lambda part: _altered(part, paint=paints[part.paint]))
 
     def with_shadows(
         self, parts: Selection = None, *, cast: bool | None = None, receive: bool | None = None
@@ -237,7 +258,7 @@ class Scene:
         """Sets whether some parts cast and receive shadows."""
         given = {"cast_shadow": cast, "receive_shadow": receive}
         changes: dict[str, Any] = {k: flag(k, v) for k, v in given.items() if v is not None}
-        return self._changed(parts, lambda part: replace(part, **changes))
+        return self._changed(parts, lambda part: _altered(part, **changes))
 
     def hide(self, parts: Selection) -> Scene:
         """The scene without some parts."""
@@ -249,7 +270,9 @@ class Scene:
         return Scene(self.find(parts))
 
     def __copy__(self) -> Scene:
-        return Scene(self._parts)
+        scene = Scene()
+        vars(scene).update(vars(self), _parts=self._parts.copy(), _cache={})
+        return scene
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scene, (copy.copy(self._parts),)
