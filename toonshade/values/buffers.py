@@ -106,7 +106,7 @@ class Buffers:
         pixels = np.asarray(image)
         alpha = pixels[..., 3] * self.coverage
         pixels[..., 3] = alpha + 0.5 if pixels.dtype == np.uint8 else alpha
-        pixels[~self.mask] = 0
+        _clear(pixels, ~self.mask)
         return image
 
     def _repr_png_(self) -> bytes:
@@ -116,9 +116,17 @@ class Buffers:
         return f"<Buffers {self.mask.shape[1]} x {self.mask.shape[0]}>"
 
 
+def _clear(pixels: NDArray[Any], where: NDArray[Any]) -> None:
+    """pixels[where] = 0, a whole pixel at a time."""
+    zero = np.zeros((), f"V{pixels.shape[2] * pixels.itemsize}")
+    np.copyto(pixels.view(zero.dtype)[..., 0], zero, where=where)
+
+
 def _grid(height: int, width: int, x: NDArray[Any], y: NDArray[Any], count: int) -> NDArray[Any]:
-    grid = np.zeros((height, width, count), np.float32)
-    grid[..., 0], grid[..., 1] = x, y[:, None]
+    row, grid = np.zeros((width, count), np.float32), np.empty((height, width, count), np.float32)
+    row[:, 0] = x
+    grid[:] = row
+    grid[..., 1] = y.astype(np.float32)[:, None]
     return grid
 
 
@@ -145,9 +153,11 @@ def ball(size: int | tuple[int, int] = 256) -> Buffers:
     x, y = _centres(height, width, min(width, height))
     squared = 1 - x * x - (y * y)[:, None]
     normal = _grid(height, width, x, y, 3)
-    normal[..., 2] = np.sqrt(np.maximum(squared, 0))
-    normal[squared <= 0] = 0
-    depth = np.where(squared > 0, 1 - normal[..., 2], np.float32(np.inf))
+    outside = squared <= 0
+    normal[..., 2] = np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+    _clear(normal, outside)
+    depth = 1 - normal[..., 2]
+    depth[outside] = np.inf
     return Buffers(normal, position=normal.copy(), uv=_flat_uv(height, width), depth=depth)
 
 
@@ -170,7 +180,7 @@ def load_normal_map(
         )
     else:
         normal = decode_normals(rgb, green)
-        normal[(rgb[..., 0] == 0) & (rgb[..., 1] == 0) & (rgb[..., 2] == 0)] = 0  # unbaked texels
+        _clear(normal, (rgb[..., 0] == 0) & (rgb[..., 1] == 0) & (rgb[..., 2] == 0))  # unbaked
     if up == "z":
         normal = normal[..., [0, 2, 1]] * np.array([1, 1, -1], np.float32)
     if _names_a_file(albedo):

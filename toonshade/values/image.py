@@ -17,7 +17,7 @@ from toonshade.core.term import Fraction, Rgb, helper
 from toonshade.terms.color import linear_to_srgb, srgb_to_linear
 from toonshade.values.atomic import replacing
 from toonshade.values.exr import encode_exr
-from toonshade.values.image_files import PathLike, read_image, write_image
+from toonshade.values.image_files import PathLike, read_image, with_alpha, write_image
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -79,6 +79,9 @@ class Image:
         channels, gamma = array.shape[2], is_gamma(color_space)
         self._pixels: NDArray[Any] = np.empty((*array.shape[:2], 4), pixel_type(dtype))
         self.color_space = color_space
+        if array.dtype == self._pixels.dtype == np.uint8:
+            with_alpha(array, self._pixels)
+            return
         formula = _as_floats.formula
         if self._pixels.dtype == np.uint8:
             formula, gamma = _as_bytes.formula, gamma or array.dtype.kind == "u"

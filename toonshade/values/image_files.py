@@ -150,7 +150,9 @@ def write_image(path: PathLike, rgba: NDArray[np.uint8]) -> None:
         picture = PIL.Image.alpha_composite(white, picture).convert("RGB")
     options: dict[str, dict[str, Any]] = {
         "JPEG": {"quality": 95, "subsampling": 0},
-        "WEBP": {"lossless": True, "exact": True},
+        # These two take half the time of Pillow's defaults, for up to a tenth more bytes.
+        "PNG": {"compress_level": 4},
+        "WEBP": {"lossless": True, "exact": True, "method": 1, "quality": 25},
     }
     with replacing(path) as file:
         picture.save(file, kind, **options.get(kind, {}))
