@@ -20,6 +20,9 @@ PYTHON_HEADERS = [
     f"-isystem{path}" for path in (sysconfig.get_path("include"), numpy.get_include())
 ]
 
+# In vector code, products of ints are lane numbers. Sizes are worked out in the other files.
+LANE_INDICES = "--checks=-bugprone-implicit-widening-of-multiplication-result"
+
 
 def commands(sources: list[Path]) -> list[list[str]]:
     platform = [path for path in sources if path.parent.name == "platform"]
@@ -33,6 +36,7 @@ def commands(sources: list[Path]) -> list[list[str]]:
         [
             "clang-tidy",
             "--quiet",
+            *([LANE_INDICES] if source in per_level else []),
             str(source),
             "--",
             f"--target={target}",

@@ -4,24 +4,12 @@ After a change that is meant, run `pytest tests/test_gallery.py --toon-update` a
 """
 
 import pytest
+from built_in import LOOKS
 from model_fixtures import write_hero_vrm
 
 import toonshade as ts
 
 pytest_plugins = ["pytest_toonshade"]  # for a checkout that is built but not installed
-
-LOOKS = [
-    "Toon",
-    "Phong",
-    "BlinnPhong",
-    "Cel",
-    "Standard",
-    "Laser",
-    "Unlit",
-    "RampToon",
-    "Matcap",
-    "MToon",
-]
 
 
 @pytest.mark.parametrize("name", LOOKS)

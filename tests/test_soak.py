@@ -78,13 +78,13 @@ SOAK = """
         return heap_in_use(), sys.getallocatedblocks(), resident, threads
 
     with ThreadPoolExecutor(4) as pool:
-        print(json.dumps([after(pool, range(1_000)), after(pool, range(1_000, 11_000))]))
+        print(json.dumps([after(pool, range(4_000)), after(pool, range(4_000, 14_000))]))
 """
 
 
 def test_ten_thousand_calls_from_four_threads():
-    """Each kind of call is made some 700 times, so one that leaks a Python object, or a kilobyte,
-    is past these limits."""
+    """Earlier calls fill the bounded caches. Each kind of call is then made some 700 times, so one
+    that leaks a Python object, or a kilobyte, is past these limits."""
     before, after = json.loads(run_python(SOAK))
     heap, objects, resident, threads = (y - x for x, y in zip(before, after, strict=True))
     print(heap, objects, resident)

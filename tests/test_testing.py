@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from built_in import LOOKS
 
 import toonshade as ts
 from toonshade.testing import assert_images_close, check_material
@@ -55,21 +56,7 @@ def test_bad_limits_are_refused(bad):
         assert_images_close(grey(0), grey(255), **bad)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "Unlit",
-        "Toon",
-        "Phong",
-        "BlinnPhong",
-        "Cel",
-        "Standard",
-        "Laser",
-        "RampToon",
-        "Matcap",
-        "MToon",
-    ],
-)
+@pytest.mark.parametrize("name", LOOKS)
 def test_the_built_in_looks_are_sound(name):
     check_material(getattr(ts, name), trials=24)
 
