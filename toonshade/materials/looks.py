@@ -18,7 +18,7 @@ from toonshade.terms.lighting import add_tinted
 from toonshade.values.ramp import Ramp
 from toonshade.values.texture import Texture
 
-_CLAY = Color("#d0d0c8")  # under the default key light and ambient, just short of white
+_CLAY = Color("#cbcac2")  # under the default key light and ambient, just short of white
 
 
 def sample_own(s: Surface, texture: Any) -> Any:
