@@ -1,10 +1,11 @@
-"""Opening models, beside trimesh. Run: python benchmarks/loading.py [MODEL ...]
+"""Opening models, beside trimesh. Run: python benchmarks/loading.py [--large] [MODEL or FOLDER ...]
 
-Without arguments it writes its own files. trimesh decodes no texture while it loads, so the parse
-time is all of ts.load but for that step, which is timed by itself.
+Without models it writes its own, which with --large have over a million triangles or 5,000 nodes.
+trimesh decodes no texture while it loads, so the parse time is all of ts.load but for that step,
+which is timed by itself.
 """
 
-import sys
+import argparse
 import tempfile
 import warnings
 from pathlib import Path
@@ -21,8 +22,25 @@ from toonshade.io.pictures import decode_maps
 from toonshade.io.source import Source
 
 
-def write_samples(folder: Path) -> list[Path]:
-    ball = trimesh.creation.icosphere(6)
+SUFFIXES = (".vrm", ".glb", ".gltf", ".obj", ".ply", ".stl")
+
+
+def write_crowd(path: Path, nodes: int) -> Path:
+    """Boxes in 100 materials, with a mesh for every five nodes."""
+    scene = trimesh.Scene()
+    for index in range(nodes // 5):
+        box, color = trimesh.creation.box((1, 1, 1 + index / nodes)), (index % 100, 90, 200, 255)
+        paint = trimesh.visual.material.PBRMaterial(f"paint{index % 100}", baseColorFactor=color)
+        box.visual = trimesh.visual.TextureVisuals(material=paint)
+        scene.geometry[f"box{index}"] = box
+    for index in range(nodes):
+        scene.graph.update(f"node{index}", translation=(index, 0, 0), geometry=f"box{index // 5}")
+    scene.export(path)
+    return path
+
+
+def write_samples(folder: Path, large: bool) -> list[Path]:
+    ball = trimesh.creation.icosphere(8 if large else 6)
     ball.visual = trimesh.visual.TextureVisuals(uv=ball.vertices[:, :2] / 2 + 0.5)
     exports: dict[str, dict[str, Any]] = {
         "ball.glb": {"include_normals": True},
@@ -34,7 +52,8 @@ def write_samples(folder: Path) -> list[Path]:
     }
     for name, options in exports.items():
         ball.export(folder / name, **options)
-    return [folder / name for name in exports]
+    crowd = write_crowd(folder / "crowd.glb", 5000 if large else 500)
+    return [*[folder / name for name in exports], crowd]
 
 
 def compare(path: Path) -> None:
@@ -52,9 +71,16 @@ def compare(path: Path) -> None:
         decode_maps(maps, warnings.warn)
         ts.set_num_threads(None)
 
-    times = race(
-        {"ours": parse, "trimesh": lambda: trimesh.load_scene(path, kind, process=False)}, rounds=7
-    )
+    def peer() -> object:
+        return trimesh.load_scene(path, kind, process=False)
+
+    try:
+        peer()
+    except Exception:  # such as one that is packed with meshopt
+        return row([path.name, f"{parse().triangle_count:,}", "", "fails", "", "", ""])
+    size = path.stat().st_size
+    rounds, repeat = 7 if size < 2e7 else 1, 10 if size < 1e5 else 1
+    times = race({"ours": parse, "trimesh": peer}, rounds, repeat)
     cells = [ms(times["ours"]), ms(times["trimesh"]), f"{times['trimesh'] / times['ours']:.1f}x"]
     decoding = race({"one": lambda: decode(1), "all": lambda: decode(None)}, 3) if maps else {}
     cells += [ms(decoding[name]) if maps else "" for name in ("one", "all")]
@@ -62,10 +88,16 @@ def compare(path: Path) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", type=Path)
+    parser.add_argument("--large", action="store_true")
+    args = parser.parse_args()
+    found = [path for given in args.models for path in sorted(given.rglob("*")) or [given]]
+    models = [path for path in found if path.suffix.lower() in SUFFIXES]
     columns = "triangles", "parse", "trimesh", "faster", "textures, 1 thread", "all threads"
     heading(f"Opening models, in ms ({machine()})", "file", *columns)
     with tempfile.TemporaryDirectory() as folder:
-        for path in [Path(name) for name in sys.argv[1:]] or write_samples(Path(folder)):
+        for path in models if args.models else write_samples(Path(folder), args.large):
             compare(path)
 
 

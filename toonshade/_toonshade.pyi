@@ -98,6 +98,9 @@ def read_corners(text: bytes, starts: Any, comment: bytes, /) -> tuple[Any, Any]
     """The same for the corners of OBJ faces. The (4, N) rows are v, vt and vn with 0 for none, and
     the number of fields that were written."""
 
+def extremes(array: Any, /) -> tuple[Any, Any] | None:
+    """The least and the greatest, or None unless it is small, plain and free of NaN."""
+
 def weld(columns: tuple[Any, ...], seed: int, /) -> tuple[Any, Any]:
     """See toonshade.io.polygons.weld. The columns are int32."""
 

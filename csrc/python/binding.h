@@ -60,6 +60,7 @@ PyObject *ts_py_render(PyObject *module, PyObject *args);
 PyObject *ts_py_index_lines(PyObject *module, PyObject *bytes);
 PyObject *ts_py_read_numbers(PyObject *module, PyObject *args);
 PyObject *ts_py_read_corners(PyObject *module, PyObject *args);
+PyObject *ts_py_extremes(PyObject *module, PyObject *object);
 PyObject *ts_py_weld(PyObject *module, PyObject *args);
 PyObject *ts_py_node_matrices(PyObject *module, PyObject *rows);
 PyObject *ts_py_nest_matrices(PyObject *module, PyObject *args);

@@ -131,6 +131,7 @@ static PyMethodDef functions[] = {
     {"index_lines", ts_py_index_lines, METH_O, NULL},
     {"read_numbers", ts_py_read_numbers, METH_VARARGS, NULL},
     {"read_corners", ts_py_read_corners, METH_VARARGS, NULL},
+    {"extremes", ts_py_extremes, METH_O, NULL},
     {"weld", ts_py_weld, METH_VARARGS, NULL},
     {"node_matrices", ts_py_node_matrices, METH_O, NULL},
     {"nest_matrices", ts_py_nest_matrices, METH_VARARGS, NULL},

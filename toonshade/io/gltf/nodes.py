@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Hashable
 from itertools import chain
 from typing import Any
 
@@ -10,11 +11,11 @@ import numpy as np
 
 from toonshade import _toonshade
 from toonshade.core.errors import number
-from toonshade.io.content import MAX_PARTS, Array, Content, Piece, Shape, check_total
+from toonshade.io.content import MAX_PARTS, Array, Content, Finish, Piece, Shape, check_total
 from toonshade.io.gltf.document import Document, Json, extension, size
 from toonshade.io.gltf.materials import Materials
 from toonshade.io.gltf.primitives import counts, read_shape
-from toonshade.io.source import Source, about
+from toonshade.io.source import BLAMED, Source, blame
 from toonshade.scene.transforms import IDENTITY, compose, transform
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
@@ -29,12 +30,15 @@ def read(source: Source) -> Content:
     roots, links = _forest(document, nodes)
     worlds = _worlds(nodes, links)
     shown = _shown(document, nodes, roots)
+    document.check("meshes", [node["mesh"] for node in shown.values()])
     _check_totals(document, shown)
     reader = _Reader(document, worlds)
     pieces: list[Piece] = []
-    for index in shown:
-        with about(f"nodes[{index}]"):
-            pieces += reader.pieces(index)
+    try:
+        for index, node in shown.items():
+            pieces += reader.pieces(index, node)
+    except BLAMED as error:
+        blame(f"nodes[{index}]", error)
     backward = extension(document.json, "VRM") is not None  # version 0.x faces -Z
     backward &= extension(document.json, "VRMC_vrm") is None
     return Content(pieces, _ABOUT_FACE if backward else IDENTITY)
@@ -90,7 +94,7 @@ def _worlds(nodes: list[Json], links: list[int]) -> Array:
     return worlds
 
 
-def _shown(document: Document, nodes: list[Json], roots: list[int]) -> list[int]:
+def _shown(document: Document, nodes: list[Json], roots: list[int]) -> dict[int, Json]:
     """The visible nodes of the default scene that have a mesh, parents first."""
     if document.json.get("scenes"):
         roots = document.item("scenes", document.json.get("scene", 0)).get("nodes") or []
@@ -102,8 +106,15 @@ def _shown(document: Document, nodes: list[Json], roots: list[int]) -> list[int]
         visibility = "extensions" in node and extension(node, "KHR_node_visibility")
         if index not in seen and (not visibility or visibility.get("visible", True)):
             seen[index] = "mesh" in node
-            stack += (node.get("children") or [])[::-1]
-    return [index for index, has_mesh in seen.items() if has_mesh]
+            stack += reversed(node.get("children") or ())
+    return {index: nodes[index] for index, has_mesh in seen.items() if has_mesh}
+
+
+def _variant(node: Json) -> Hashable:
+    """Equal for nodes that show the same shapes."""
+    if "skin" in node or "weights" in node:
+        return repr((node["mesh"], node.get("skin", ()), node.get("weights")))
+    return int(node["mesh"])
 
 
 def _instance_attributes(node: Json) -> Json:
@@ -114,8 +125,6 @@ def _instance_attributes(node: Json) -> Json:
 
 
 def _instance_count(document: Document, node: Json) -> int:
-    if "extensions" not in node:
-        return 1
     accessors = [document.item("accessors", i) for i in _instance_attributes(node).values()]
     found = {size(accessor, "count") for accessor in accessors} or {1}
     if len(found) > 1:
@@ -123,7 +132,7 @@ def _instance_count(document: Document, node: Json) -> int:
     return found.pop()
 
 
-def _check_totals(document: Document, shown: list[int]) -> None:
+def _check_totals(document: Document, shown: dict[int, Json]) -> None:
     def measure(mesh: Json) -> tuple[int, int, int]:
         triangles = vertices = 0
         for primitive in mesh["primitives"]:
@@ -132,15 +141,14 @@ def _check_totals(document: Document, shown: list[int]) -> None:
         return triangles, vertices, len(mesh["primitives"])
 
     triangles = vertices = parts = 0
-    variants = set()
-    for index in shown:
-        node = document.json["nodes"][index]
-        own = document.once("meshes", node["mesh"], measure)
-        copies = _instance_count(document, node)
-        triangles, parts = triangles + own[0] * copies, parts + own[2] * copies
-        if (variant := (node["mesh"], node.get("skin"), repr(node.get("weights")))) not in variants:
-            variants.add(variant)
+    variants: dict[Hashable, tuple[int, int, int]] = {}
+    for node in shown.values():
+        own = variants.get(variant := _variant(node))
+        if own is None:
+            own = variants[variant] = document.once("meshes", node["mesh"], measure)
             vertices += own[1]
+        copies = _instance_count(document, node) if "extensions" in node else 1
+        triangles, parts = triangles + own[0] * copies, parts + own[2] * copies
     check_total(triangles, "triangles, with every instance counted,")
     check_total(vertices, "vertices")
     check_total(parts, "parts", MAX_PARTS)
@@ -150,10 +158,24 @@ class _Reader:
     def __init__(self, document: Document, worlds: Array) -> None:
         self.document, self.worlds = document, worlds
         self.materials = Materials(document)
+        self._variants: dict[Hashable, list[tuple[Shape, Finish, Any]]] = {}
 
-    def pieces(self, index: int) -> list[Piece]:
+    def pieces(self, index: int, node: Json) -> list[Piece]:
+        dressed = self._variants.get(variant := _variant(node))
+        if dressed is None:
+            dressed = self._variants[variant] = self._dressed(node)
+        name = node.get("name") or self.document.item("meshes", node["mesh"]).get("name")
+        world = self.worlds[index]
+        places = self._places(node, world) if "extensions" in node else (world,)
+        return [
+            Piece(str(name or f"node{index}"), shape, finish, matrix)
+            for shape, finish, own in dressed
+            for matrix in (places if own is None else own)
+        ]
+
+    def _dressed(self, node: Json) -> list[tuple[Shape, Finish, Any]]:
+        """Each shape, with its finish and, as a skin ignores its node's, any place of its own."""
         document = self.document
-        node = document.item("nodes", index)
         mesh = document.item("meshes", node["mesh"])
         weights = tuple(node.get("weights") or mesh.get("weights") or ())
         weights = tuple(number("a morph weight", w) for w in weights) if any(weights) else ()
@@ -165,27 +187,20 @@ class _Reader:
             lambda mesh: self._shapes(mesh, weights, None if rigid else joints),
             (weights, None if rigid else node["skin"]),
         )
-        name = str(node.get("name") or mesh.get("name") or f"node{index}")
-        places, pieces = self._places(node, self.worlds[index]), []
-        for primitive, shape in shapes:
-            finish = self.materials.get(primitive.get("material"))[0]
-            own: Any = places
-            if joints is not None and "JOINTS_0" in primitive["attributes"]:
-                own = joints if rigid else [IDENTITY]  # a skin ignores the node's own place
-            pieces += [Piece(name, shape, finish, matrix) for matrix in own]
-        return pieces
+        skinned = joints if rigid else [IDENTITY]
+        return [(shape, finish, skinned if bound else None) for shape, finish, bound in shapes]
 
     def _shapes(
         self, mesh: Json, weights: tuple[float, ...], joints: Array | None
-    ) -> list[tuple[Json, Shape]]:
+    ) -> list[tuple[Shape, Finish, bool]]:
         shapes = []
         for primitive in mesh["primitives"]:
             if counts(self.document, primitive)[0]:
-                uv_sets = self.materials.get(primitive.get("material"))[1]
-                own = joints if "JOINTS_0" in primitive["attributes"] else None
-                shapes.append(
-                    (primitive, read_shape(self.document, primitive, uv_sets, weights, own))
-                )
+                finish, uv_sets = self.materials.get(primitive.get("material"))
+                bound = "JOINTS_0" in primitive["attributes"]
+                own = joints if bound else None
+                shape = read_shape(self.document, primitive, uv_sets, weights, own)
+                shapes.append((shape, finish, bound))
         return shapes
 
     def _places(self, node: Json, world: Array) -> Any:

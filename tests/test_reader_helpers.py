@@ -1,4 +1,4 @@
-"""The C behind the text formats and the welding of corners, against plain Python."""
+"""The C behind the readers of model files, against plain Python and NumPy."""
 
 import random
 
@@ -8,6 +8,7 @@ import pytest
 from toonshade import _toonshade
 from toonshade.io.polygons import weld
 from toonshade.io.text import Lines
+from toonshade.values.arrays import extremes
 
 
 def read(text):
@@ -57,6 +58,18 @@ def test_corners_share_a_vertex_only_if_all_their_indices_are_equal(spans):
     examples, vertices = weld(*table.T)
     assert np.array_equal(table[examples[vertices]], table)
     assert len(np.unique(vertices)) == len(np.unique(table, axis=0))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "u4", "i4", ">i4", "i8", "u8", "f4", "f8"])
+@pytest.mark.parametrize("count", [1, 7, 2048, 2049])
+def test_extremes_are_numpys(dtype, count):
+    array = np.random.default_rng(count).integers(-(2**40), 2**40, count).astype(dtype)
+    for view in (array, array[::-3]):
+        assert extremes(view) == (view.min().item(), view.max().item())
+    assert extremes(array[:0]) == (0, 0)
+    if array.dtype.kind == "f":
+        array[count // 2] = np.nan
+        assert np.isnan(extremes(array)).all()
 
 
 def test_the_c_checks_its_own_indices():
