@@ -58,10 +58,11 @@ def elaborate():
         picture=picture,
         extra=ts.Color(0.9),
     )
+    toon = ts.Toon("#404040", specular_color=1.0, glossiness=16, rim_amount=0.5)
     outline = ts.Outline(0.01, "#402030", "world", speckles(np.uint16), "g")
     return ts.Layers(
         first.with_options(outline=outline, double_sided=True),
         ts.Matcap(speckles(np.float32), 0.1).with_options(blend="add"),
-        ts.Toon("#404040", rim_amount=0.5).with_options(blend="screen", queue=2600),
+        toon.with_options(blend="screen", queue=2600),
         ts.Laser(value=0.9, reflection=0.2),
     )
