@@ -21,7 +21,6 @@ from toonshade.io.models import read_content
 from toonshade.io.pictures import decode_maps
 from toonshade.io.source import Source
 
-
 SUFFIXES = (".vrm", ".glb", ".gltf", ".obj", ".ply", ".stl")
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from toonshade.values.texture import to_texture
 
 PREFIX = "paint:"
 """Before the names of a paint's uniforms, to keep them apart from a look's."""
+
+_derived: WeakKeyDictionary[Paint, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +59,21 @@ class Paint:
             values["normal_map"] = self.normal_map.replace(srgb=False)
         values["vertex_colors"] = bool(self.vertex_colors)
 
+    def _kept(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """Kept outside the paint, whose vars() are its fields and no more."""
+        kept = _derived.get(self) or _derived.setdefault(self, {})
+        if key not in kept:
+            kept[key] = make()
+        return kept[key]
+
     def structure(self) -> Hashable:
         """Equal for paints whose graphs are the same."""
-        return tuple(map(switch_of, vars(self).values()))
+        switches: Hashable = self._kept(None, lambda: tuple(map(switch_of, vars(self).values())))
+        return switches
 
-    def uniforms(self, gamma: bool) -> dict[str, Any]:
-        return uniforms(vars(self), gamma, PREFIX)
+    def uniforms(self, gamma: bool) -> Mapping[str, Any]:
+        values: Mapping[str, Any] = self._kept(gamma, lambda: uniforms(vars(self), gamma, PREFIX))
+        return values
 
     def fields(
         self, gamma: bool, uv: Value, uv2: Value, vertex_color: Value, normal: Value, tangent: Value

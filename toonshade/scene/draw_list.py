@@ -33,7 +33,6 @@ class Kin(NamedTuple):
     receives_shadow: bool
     has_colors: bool
     members: NDArray[np.int32]
-    paint_uniforms: dict[str, Any]
 
 
 class _Role(NamedTuple):
@@ -85,7 +84,6 @@ def lay_out(parts: Sequence[Part], gamma: bool) -> Layout:
             p.receive_shadow,
             p.mesh.colors is not None,
             np.array(indices, np.int32),
-            p.paint.uniforms(gamma),
         )
         for indices in members.values()
         for p in [parts[indices[0]]]
@@ -112,9 +110,9 @@ def _hull_width(outline: Outline, dressing: Dressing) -> float:
     return outline.width * (dressing.height if outline.units == "screen" else dressing.pixel_scale)
 
 
-def _style(recipe: Recipe, kin: Kin, dressing: Dressing) -> tuple[Any, ...]:
+def _style(recipe: Recipe, receives_shadow: bool, dressing: Dressing) -> tuple[Any, ...]:
     look, options, gamma, hull = recipe.look, recipe.options, recipe.gamma, recipe.hull
-    values = {**look.uniforms(gamma), **kin.paint_uniforms}
+    values = {**look.uniforms(gamma), **recipe.paint.uniforms(gamma)}
     if hull and hull.color is not None:
         values[programs.OUTLINE_COLOR] = hull.color.bind(gamma)
     if hull and hull.width_map:
@@ -127,7 +125,7 @@ def _style(recipe: Recipe, kin: Kin, dressing: Dressing) -> tuple[Any, ...]:
         _hull_width(hull, dressing) if hull else 0.0,
         hull is not None and hull.units == "world",
         _CULL_FRONT if hull else _CULL_NONE if options.double_sided else _CULL_BACK,
-        kin.receives_shadow,
+        receives_shadow,
         _is_ordered(recipe),
         options.writes_depth,
         options.draw_order,
@@ -176,7 +174,7 @@ def draw_list(layout: Layout, dressing: Dressing) -> tuple[tuple[tuple[Any, ...]
         recipes = _recipes(kin, dressing)
         shared = index, isinstance(recipes[0].look, Layers), len(recipes) > 1
         for recipe in recipes:
-            styles.append(_style(recipe, kin, dressing))
+            styles.append(_style(recipe, kin.receives_shadow, dressing))
             order = _is_ordered(recipe), recipe.options.draw_order, recipe.hull is not None
             roles.append(_Role(*order, *shared))
     draws = layout.orders.get(key := tuple(roles))
