@@ -45,7 +45,7 @@ def test_corners_in_every_form():
     assert rows[:3].T.tolist() == [[1, 0, 0], [2, 3, 0], [4, 0, 5], [-6, 7, 8], [9, 0, 0]]
 
 
-@pytest.mark.parametrize("word", ["/1", "1.5", "1/x", "1/-", "-"])
+@pytest.mark.parametrize("word", ["/1", "1.5", "1/x", "1/-", "1///2", "-"])
 def test_a_bad_corner_is_named(word):
     lines = Lines(f"f 1 2 {word}\n".encode())
     with pytest.raises(ValueError, match=f"'{word}' in"):

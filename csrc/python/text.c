@@ -81,7 +81,7 @@ static const char *read_number(const char *at, void *out, npy_intp word,
 static const char *read_corner(const char *at, void *out, npy_intp word, npy_intp words) {
     int64_t fields[3] = {0}, count = 1, extra, *rows = out;
     const char *end = read_whole(at, fields);
-    for (; end != at && *end == '/'; count++) {
+    for (; end != at && *end == '/' && (end[1] != '/' || end[2] != '/'); count++) {
         end = read_whole(end + 1, count < 3 ? fields + count : &extra);
     }
     for (npy_intp k = 0; k < 4; k++) rows[k * words + word] = k < 3 ? fields[k] : count;
