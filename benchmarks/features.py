@@ -123,8 +123,8 @@ feature("trace, compile and render", "ops", 4, 500)(
 )
 feature("export.glsl", "ops", 4, 500)(lambda n: partial(ts.export.glsl, formula(n)))
 feature("export.unity", "ops", 4, 500)(lambda n: partial(ts.export.unity, formula(n), f"look{n}"))
-feature("check_material", "ops", 4, 500)(
-    lambda n: partial(ts.testing.check_material, ts.Layers(*[ts.Toon()] * (1 + n // 72)))
+feature("check_material", "layers", 1, 8)(
+    lambda n: partial(ts.testing.check_material, ts.Layers(*[ts.Toon()] * n))
 )
 feature("plot", "ops", 4, 500)(lambda n: partial(ts.plot, formula(n)))
 feature("tweak", "ops", 4, 500)(lambda n: partial(ts.tweak, formula(n), size=8))

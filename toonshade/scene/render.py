@@ -161,9 +161,11 @@ def _fields_in(scene: Scene) -> tuple[str, ...]:
         "object_id",
         "tangent",
     }
+    turns = np.array([part.transform for part in scene.parts]).reshape(-1, 4, 4)[:, :3, :3]
+    if (turns != abs(turns) * np.eye(3)).any():
+        names.update(("forward", "right", "up"))
     for part in scene.parts:
         paint, mesh = part.paint, part.mesh
-        turned = (part.transform[:3, :3] != np.abs(np.diag(part.transform.diagonal()[:3]))).any()
         clear = paint.alpha != 1 or (paint.texture and paint.texture.lowest_alpha() < 1)
         varied = {
             "alpha": clear or mesh.colors is not None,
@@ -172,7 +174,6 @@ def _fields_in(scene: Scene) -> tuple[str, ...]:
             "uv2": mesh.uv2 is not None,
             "vertex_color": mesh.colors is not None,
             "front_facing": part.options.double_sided,
-            **dict.fromkeys(("forward", "right", "up"), turned),
         }
         names.update(name for name, differs in varied.items() if differs)
     return tuple(sorted(names))
