@@ -103,6 +103,7 @@ typedef struct {
     ts_float4 to_stage[3], to_normals[3]; /* the same as floats */
     ts_float4 to_tangents[3];             /* the placement without its size and position */
     ts_float4 normals_to_maps[3];         /* to the axes that the shadow maps share */
+    ts_float4 axes[3];                    /* as columns, the object's own right, up and forward */
     int queue;
     bool mirrored, turned; /* `turned` is false where to_normals changes nothing */
     uint8_t maps;          /* bit i: it is drawn in shadow map i */

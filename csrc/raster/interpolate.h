@@ -279,8 +279,7 @@ static void fill_object(const stretch *s) {
     const ts_routine *r = s->routine;
     const ts_placed *placed = s->placed;
     if (READS(r, right) || READS(r, up) || READS(r, forward)) {
-        for (int k = 0; k < 9; k++)
-            put_constant(s, TS_IN_right + k, placed->to_tangents[k % 3][k / 3]);
+        for (int k = 0; k < 9; k++) put_constant(s, TS_IN_right + k, placed->axes[k % 3][k / 3]);
     }
     if (READS(r, object_id)) put_constant(s, TS_IN_object_id, (float)placed->draw->object);
     if (READS(r, vertex_color) && placed->mesh->colors) {

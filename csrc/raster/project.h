@@ -3,6 +3,7 @@
 
 /* Keeps a hull behind the surface that it touches, as a fraction of the depth. */
 #define HULL_SETBACK 0x1p-16F
+#define HULL_RETREAT 2.0F /* widths */
 
 /* Runs a vertex program on `count` vertices from `first` on. */
 static ts_frame shade_vertices(const ts_pass *pass, const ts_placed *placed,
@@ -68,8 +69,11 @@ INLINE vi inflate(const ts_pass *pass, const ts_actor *actor, size_t first, vf s
         int lane = __builtin_ctz(sharp);
         float offset[2] = {sideways[0][lane], sideways[1][lane]};
         ts_miter(actor, lens->perspective, first + (size_t)lane, ((vi)n[3])[lane], offset);
-        for (int k = 0; k < 3; k++) n[k][lane] = k < 2 ? offset[k] : 0;
+        for (int k = 0; k < 2; k++) n[k][lane] = offset[k] + ray[k][lane] * n[2][lane];
     }
+    /* A width that was not chosen for the model would bring the hulls of its hollows, such as a
+     * mouth, out through the skin. Moving along the ray changes nothing else. */
+    UNROLLED for (int k = 0; k < 3; k++) n[k] += ray[k] * (style->hull_in_world ? 0 : HULL_RETREAT);
     UNROLLED for (int k = 0; k < 3; k++) p[k] = mad(n[k], width, p[k]);
     if (!lens->perspective) p[2] = mad(magnitude(p[2]) + 1.0F, splat(HULL_SETBACK), p[2]);
     UNROLLED for (int k = 0; k < 3; k++) p[k] *= lens->perspective ? 1 + HULL_SETBACK : 1;

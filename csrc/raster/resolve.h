@@ -110,8 +110,11 @@ static void write_shadow_map(const tile *t, bool empty) {
                 empty ? splat(-INFINITY)
                       : load(t->memory->depths + k * TS_TILE_PIXELS + y * TS_TILE + x);
             vf behind = greater(depths[1], (depths[2] + depths[3]) * 0.5F);
-            store(map->nearest + row + x, greater(depths[0], depths[2]));
-            store(map->averted + row + x, choose(depths[2] > -INFINITY, behind, depths[0]));
+            vi open = depths[2] > depths[0] + 1.0F;
+            vf nearest = greater(depths[0], depths[2]) + where(open, splat(OPEN_BACK_ADVANCE));
+            store_int(map->nearest + row + x, ((vi)nearest & ~1) - open);
+            store_int(map->averted + row + x,
+                      (vi)choose(depths[2] > -INFINITY, behind, depths[0]) & ~1);
         }
     }
 }

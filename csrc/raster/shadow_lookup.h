@@ -19,6 +19,12 @@
 #include "raster/frame.h"
 #include "simd/shuffle.h"
 
+/* Where the light meets the back of an open surface first, such as a wall that stands on a floor,
+ * no body fills the corner and the filter would let light in. Such a texel has its lowest bit set,
+ * counts double, and is moved this many texels toward the light, which is more than a point rises.
+ */
+#define OPEN_BACK_ADVANCE 4.0F
+
 INLINE void apply_matrix(const ts_float4 m[3], const vf p[3], bool point, vf out[3]) {
     vf x = p[0], y = p[1], z = p[2];
     UNROLLED for (int i = 0; i < 3; i++) {
@@ -68,7 +74,8 @@ INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, f
     apply_matrix(map->from_stage, (vf[3]){r->points[0][j], r->points[1][j], r->points[2][j]}, true,
                  at);
     UNROLLED for (int k = 0; k < 3; k++) at[k] = mad(normal[k], lift, at[k]);
-    at[2] += where(casts, rise) + slack;
+    at[2] +=
+        where(casts, rise) + slack + where(r->turned[j] & ~r->averted[j], splat(OPEN_BACK_ADVANCE));
     vf x = confine(at[0], splat(0), splat((float)map->lens.width - 4));
     vf y = confine(at[1], splat(0), splat((float)map->lens.height - 4));
     vi column = to_int(x), row = to_int(y),
@@ -86,7 +93,10 @@ INLINE vf blocked_share(const ts_shadow_map *map, const probe *p) {
     spline_weights(p->down, down);
     UNROLLED for (size_t r = 0; r < 4; r++) {
         gather4(map->nearest + r * map->pitch, index, sizeof(float), texels);
-        UNROLLED for (int c = 0; c < 4; c++) texels[c] = where(texels[c] > p->depth, across[c]);
+        UNROLLED for (int c = 0; c < 4; c++) {
+            vf doubled = (vf)((vu)across[c] + (((vu)texels[c] & 1) << 23));
+            texels[c] = where(texels[c] > p->depth, doubled);
+        }
         sum = mad((texels[0] + texels[1]) + (texels[2] + texels[3]), down[r], sum);
     }
     return sum;

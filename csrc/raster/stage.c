@@ -109,6 +109,11 @@ static void place(const ts_stage *stage, ts_placed *placed) {
     for (int i = 0; i < 9; i++)
         placed->turned |= placed->to_normals[i / 3][i % 3] != (float)(i % 4 == 0);
     ts_round_matrix(&turn, placed->to_tangents);
+    if (scene->frames) {
+        memcpy(turn.rows, scene->frames + 16 * (size_t)placed->draw->object, sizeof turn.rows);
+        turn = without_scale(turn);
+    }
+    ts_round_matrix(&turn, placed->axes);
 }
 
 static void aim_camera(ts_stage *stage) {
