@@ -103,3 +103,17 @@ def test_a_look_may_colour_its_own_line():
     look = ts.material(lambda s: "red" if s.outline else "blue")
     picture = floats(SPHERE, look, outline=ts.Outline(3, None))
     assert {tuple(pixel) for pixel in picture[48]} == {(0, 0, 0, 0), (1, 0, 0, 1), (0, 0, 1, 1)}
+
+
+def test_a_hull_stays_behind_the_walls_around_the_camera():
+    walls = ts.Unlit().with_options(double_sided=True)
+    picture = ts.render(ts.shapes.cube(16), walls, camera=ts.Camera((2, 1, 3), fov=70), outline=2)
+    assert np.asarray(picture).min() == 255
+
+
+def test_the_hull_of_a_hollow_does_not_come_through_the_skin():
+    ball = ts.shapes.sphere(0.3)
+    hollow = ts.Mesh(ball.vertices * (1, 1, 0.05) + (0, 0, 0.9), ball.faces[:, ::-1], -ball.normals)
+    scene = ts.Scene().add(ts.shapes.sphere()).add(hollow)
+    picture = np.asarray(ts.render(scene, ts.Unlit(), size=64, outline=3))
+    assert picture[16:48, 16:48].min() == 255

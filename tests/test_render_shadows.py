@@ -152,3 +152,13 @@ def test_no_light_leaks_into_the_shadow_that_a_torus_casts_on_itself():
     from_core = np.hypot(np.hypot(path[..., 0], path[..., 2]) - 1, path[..., 1]).min(axis=1)
     assert (from_core < 0.35).sum() > 500
     assert not buffers.shadow[facing][from_core < 0.35].any()
+
+
+def test_no_light_comes_in_at_the_foot_of_a_thin_wall():
+    wall = ts.shapes.plane(4), None, ts.transform((0, 2, -2), (90, 0, 0))
+    scene = scene_of(ts.shapes.plane(4), wall)
+    buffers = ts.rasterize(scene, size=380, camera=ts.Orbit(30, 25), light=(0.2, 1, -0.6))
+    x, _, z = np.moveaxis(buffers.position, -1, 0)
+    at_the_foot = (buffers.object_id == 0) & (z < -1.5) & (abs(x) < 1.5)
+    assert at_the_foot.sum() > 1000
+    assert buffers.shadow[at_the_foot].max() == 0

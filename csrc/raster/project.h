@@ -71,12 +71,15 @@ INLINE vi inflate(const ts_pass *pass, const ts_actor *actor, size_t first, vf s
         ts_miter(actor, lens->perspective, first + (size_t)lane, ((vi)n[3])[lane], offset);
         for (int k = 0; k < 2; k++) n[k][lane] = offset[k] + ray[k][lane] * n[2][lane];
     }
-    /* A width that was not chosen for the model would bring the hulls of its hollows, such as a
-     * mouth, out through the skin. Moving along the ray changes nothing else. */
-    UNROLLED for (int k = 0; k < 3; k++) n[k] += ray[k] * (style->hull_in_world ? 0 : HULL_RETREAT);
     UNROLLED for (int k = 0; k < 3; k++) p[k] = mad(n[k], width, p[k]);
-    if (!lens->perspective) p[2] = mad(magnitude(p[2]) + 1.0F, splat(HULL_SETBACK), p[2]);
-    UNROLLED for (int k = 0; k < 3; k++) p[k] *= lens->perspective ? 1 + HULL_SETBACK : 1;
+    /* A width that was not chosen for the model would bring the hulls of its hollows, such as a
+     * mouth, out through the skin. Moving away along the ray changes nothing else. */
+    vf retreat = width * (style->hull_in_world ? 0 : HULL_RETREAT);
+    if (lens->perspective) {
+        UNROLLED for (int k = 0; k < 3; k++) p[k] *= retreat / depth + (1 + HULL_SETBACK);
+    } else {
+        p[2] += mad(magnitude(p[2]) + 1.0F, splat(HULL_SETBACK), retreat);
+    }
     return (vi)n[3] != 0;
 }
 

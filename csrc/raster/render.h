@@ -23,8 +23,9 @@ enum { TS_MAX_SIDE = 16384, TS_MAX_SUPERSAMPLE = 8, TS_MAX_LAYERS = 8, TS_MAX_VA
     X(uv_dy, 2)                                                                                    \
     X(uv2, 2)                                                                                      \
     X(uv2_dx, 2)                                                                                   \
-    X(uv2_dy, 2) X(tangent, 4) X(vertex_color, 4) X(right, 3) X(up, 3) X(forward, 3)               \
-        X(object_id, 1) X(light, 3) X(light_color, 3) X(ambient, 3) X(time, 1)
+    X(uv2_dy, 2)                                                                                   \
+    X(tangent, 4) X(vertex_color, 4) X(right, 3) X(up, 3) X(forward, 3) X(object_id, 1)            \
+        X(light, 3) X(light_color, 3) X(ambient, 3) X(time, 1)
 #define TS_INPUT_ENUM_(name, width) TS_IN_##name, TS_IN_##name##_last = TS_IN_##name + (width) - 1,
 enum {
     TS_SURFACE_INPUTS(TS_INPUT_ENUM_) TS_IN_varyings,

@@ -21,7 +21,8 @@
 
 /* Where the light meets the back of an open surface first, such as a wall that stands on a floor,
  * no body fills the corner and the filter would let light in. Such a texel has its lowest bit set,
- * counts double, and is moved this many texels toward the light, which is more than a point rises.
+ * counts fourfold, and is moved this many texels toward the light, which is more than a point
+ * rises.
  */
 #define OPEN_BACK_ADVANCE 4.0F
 
@@ -60,6 +61,7 @@ typedef struct {
 typedef struct {
     vi index, inside;
     vf across, down, depth;
+    vi back; /* the point is itself on the lit back of a surface */
 } probe;
 
 INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, float slack,
@@ -74,14 +76,17 @@ INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, f
     apply_matrix(map->from_stage, (vf[3]){r->points[0][j], r->points[1][j], r->points[2][j]}, true,
                  at);
     UNROLLED for (int k = 0; k < 3; k++) at[k] = mad(normal[k], lift, at[k]);
-    at[2] +=
-        where(casts, rise) + slack + where(r->turned[j] & ~r->averted[j], splat(OPEN_BACK_ADVANCE));
+    at[2] += where(casts, rise) + slack;
     vf x = confine(at[0], splat(0), splat((float)map->lens.width - 4));
     vf y = confine(at[1], splat(0), splat((float)map->lens.height - 4));
     vi column = to_int(x), row = to_int(y),
        plane = r->averted[j] & (int32_t)(map->averted - map->nearest);
-    return (probe){row * (int32_t)map->pitch + column + plane, (x == at[0]) & (y == at[1]),
-                   x - to_float(column), y - to_float(row), at[2]};
+    return (probe){row * (int32_t)map->pitch + column + plane,
+                   (x == at[0]) & (y == at[1]),
+                   x - to_float(column),
+                   y - to_float(row),
+                   at[2],
+                   r->turned[j] & ~r->averted[j]};
 }
 
 /* The weight of the texels that are nearer the light than the point is. */
@@ -94,8 +99,10 @@ INLINE vf blocked_share(const ts_shadow_map *map, const probe *p) {
     UNROLLED for (size_t r = 0; r < 4; r++) {
         gather4(map->nearest + r * map->pitch, index, sizeof(float), texels);
         UNROLLED for (int c = 0; c < 4; c++) {
-            vf doubled = (vf)((vu)across[c] + (((vu)texels[c] & 1) << 23));
-            texels[c] = where(texels[c] > p->depth, doubled);
+            vi open = (vi)((vu)texels[c] << 31) >> 31;
+            vf weight = (vf)((vi)across[c] + (open & ~p->back & 2 << 23));
+            texels[c] = where(
+                texels[c] > p->depth + where(open & p->back, splat(OPEN_BACK_ADVANCE)), weight);
         }
         sum = mad((texels[0] + texels[1]) + (texels[2] + texels[3]), down[r], sum);
     }
