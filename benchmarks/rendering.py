@@ -62,7 +62,7 @@ def main() -> None:
     heading("toonshade / llvmpipe in ms, and the ratio", "", *columns)
     scenes = [
         (
-            f"{'textured, shadows, outline' if dressed else 'plain'}",
+            "textured, shadows, outline" if dressed else "plain",
             sphere(segments, dressed),
             dressed,
         )
@@ -77,9 +77,8 @@ def main() -> None:
         ratios += [theirs / ours for ours, theirs in times if name != "character"]
         cells = [f"{ms(ours)} / {ms(theirs)}, {theirs / ours:.1f}x" for ours, theirs in times]
         row([f"{scene.triangle_count:,} triangles, {name}", *cells])
-    print(
-        f"\nSpheres: lowest {min(ratios):.1f}x, geometric mean {statistics.geometric_mean(ratios):.1f}x"
-    )
+    mean = statistics.geometric_mean(ratios)
+    print(f"\nSpheres: lowest {min(ratios):.1f}x, geometric mean {mean:.1f}x")
     growth = float(subprocess.check_output([sys.executable, "-c", _MEMORY]))
     print(f"4K, 4 samples, 1M triangles, outlined: {growth:.0f} MB beyond the mesh and the picture")
 

@@ -155,7 +155,7 @@ static void run_task(void *context, size_t index, int slot) {
     size_t end = index ? b.first + r->task_pixels : r->lead;
     if (end > r->call->pixels) end = r->call->pixels;
     cursor reading[TS_MAX_ARRAYS], writing = {0};
-    for (size_t i = 0; i < r->source_count; i++) reading[i].row = 0;
+    for (size_t i = 0; i < r->source_count; i++) reading[i] = (cursor){0};
     for (; b.first < end; b.first += TS_BLOCK) {
         b.count = end - b.first < TS_BLOCK ? end - b.first : TS_BLOCK;
         if (b.count < TS_BLOCK) b.frame.count = ts_round_up(b.count, r->plan.kernels->chunk);

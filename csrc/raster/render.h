@@ -11,21 +11,13 @@ enum { TS_MAX_SIDE = 16384, TS_MAX_SUPERSAMPLE = 8, TS_MAX_LAYERS = 8, TS_MAX_VA
 /* The inputs of every program that the rasterizer runs: X(name, width). Directions are in world
  * space and of any length. `normal` and `tangent` belong to the front side. `*_dx` and `*_dy` are
  * the change per pixel. The outputs of a style's vertex program follow, TS_MAX_VARYINGS of them. */
-#define TS_SURFACE_INPUTS(X)                                                                       \
-    X(normal, 3)                                                                                   \
-    X(view, 3)                                                                                     \
-    X(position, 3)                                                                                 \
-    X(depth, 1)                                                                                    \
-    X(shadow, 1)                                                                                   \
-    X(front_facing, 1)                                                                             \
-    X(uv, 2)                                                                                       \
-    X(uv_dx, 2)                                                                                    \
-    X(uv_dy, 2)                                                                                    \
-    X(uv2, 2)                                                                                      \
-    X(uv2_dx, 2)                                                                                   \
-    X(uv2_dy, 2)                                                                                   \
-    X(tangent, 4) X(vertex_color, 4) X(right, 3) X(up, 3) X(forward, 3) X(object_id, 1)            \
-        X(light, 3) X(light_color, 3) X(ambient, 3) X(time, 1)
+/* clang-format off */
+#define TS_SURFACE_INPUTS(X) \
+    X(normal, 3) X(view, 3) X(position, 3) X(depth, 1) X(shadow, 1) X(front_facing, 1) \
+    X(uv, 2) X(uv_dx, 2) X(uv_dy, 2) X(uv2, 2) X(uv2_dx, 2) X(uv2_dy, 2) \
+    X(tangent, 4) X(vertex_color, 4) X(right, 3) X(up, 3) X(forward, 3) X(object_id, 1) \
+    X(light, 3) X(light_color, 3) X(ambient, 3) X(time, 1)
+/* clang-format on */
 #define TS_INPUT_ENUM_(name, width) TS_IN_##name, TS_IN_##name##_last = TS_IN_##name + (width) - 1,
 enum {
     TS_SURFACE_INPUTS(TS_INPUT_ENUM_) TS_IN_varyings,
