@@ -96,11 +96,13 @@ static inline void prefetch(prefetcher *p, size_t groups) {
 static void read_normalized(const run *r, const source *from, const char *at, const ts_step *step,
                             const block *b) {
     const ts_kernels *kernels = r->plan.kernels;
-    if (at && from->array->type == TS_FLOAT64) {
-        at = kernels->narrow(at, 3 * b->count, b->spare) ? NULL : (const char *)b->spare;
+    bool ready = at != NULL;
+    if (ready && from->array->type == TS_FLOAT64) {
+        ready = !kernels->narrow(at, 3 * b->count, b->spare);
+        at = (const char *)b->spare;
     }
-    if (at && kernels->unpack_unit(at, step, &b->frame)) return;
-    if (at) {
+    if (ready && kernels->unpack_unit(at, step, &b->frame)) return;
+    if (ready) {
         kernels->unpack(at, 3 * sizeof(float), 3, b->count, b->frame.registers + from->places[0]);
     } else {
         read_source(r, from, b);
@@ -154,8 +156,7 @@ static void run_task(void *context, size_t index, int slot) {
     b.first = index ? r->lead + (index - 1) * r->task_pixels : 0;
     size_t end = index ? b.first + r->task_pixels : r->lead;
     if (end > r->call->pixels) end = r->call->pixels;
-    cursor reading[TS_MAX_ARRAYS], writing = {0};
-    for (size_t i = 0; i < r->source_count; i++) reading[i] = (cursor){0};
+    cursor reading[TS_MAX_ARRAYS] = {{0}}, writing = {0};
     for (; b.first < end; b.first += TS_BLOCK) {
         b.count = end - b.first < TS_BLOCK ? end - b.first : TS_BLOCK;
         if (b.count < TS_BLOCK) b.frame.count = ts_round_up(b.count, r->plan.kernels->chunk);
@@ -186,8 +187,7 @@ static bool plan_call(run *r, const ts_kernels *kernels) {
             values[input] = uniform ? planes[k * TS_BLOCK] : 0;
         }
     }
-    if (!ts_plan_build(&r->plan, call->program, kernels, varying, values, UINT64_MAX)) return false;
-    return true;
+    return ts_plan_build(&r->plan, call->program, kernels, varying, values, UINT64_MAX);
 }
 
 static bool is_packed_xyz(const ts_array *array) {
