@@ -126,10 +126,11 @@ static void run_block(const run *r, cursor *reading, const block *b) {
     }
     prefetcher ahead = {reading, reading + r->source_count, NULL, 0};
     size_t next = 0; /* sources are in the order of their normalizers */
-    for (const ts_step *step = r->plan.steps, *end = step + r->plan.step_count; step < end;
-         step++) {
+    for (size_t i = 0; i < r->plan.step_count; i++) {
+        const ts_step *step = &r->plan.steps[i];
         prefetch(&ahead, r->prefetch_groups);
-        if (next < r->source_count && step == r->sources[next].normalizer) {
+        if (next < r->source_count && r->sources[next].normalizer &&
+            step == r->sources[next].normalizer) {
             read_normalized(r, &r->sources[next], whole[next], step, b);
             next++;
         } else {

@@ -35,35 +35,37 @@ INLINE span find_span(vf u, vi side, int32_t wrap, bool nearest) {
 
 enum { LAST_STRAIGHT_BYTE = 10 }; /* of the sRGB curve */
 
-/* Channel c of 8-bit texels, in [0, 1]. The channel stays where it is in the word, and the
- * constants are scaled to suit, which is exact. Unless `dark`, no byte may be on the curve's
- * straight part. */
-INLINE vf byte_channel(vi texels, int c, bool decode, bool dark) {
-    if (c == 3) return to_float((vi)((vu)texels >> 24)) * (1.0F / 255);
-    const int32_t place = 1 << 8 * c, field = 255 * place;
-    if (!decode) return to_float(texels & field) * (1.0F / 255 / (float)place);
-    /* Blue is moved down, or its constants would be too small for a float. */
-    vf t = to_float(c == 2 ? ~texels >> 16 & 255 : ~texels & field), sum = splat(0);
-    const double step = c == 1 ? 1.0 / (255 * 256) : 1.0 / 255;
-    double scale = step * step * step * step * step * step;
-    UNROLLED for (int k = COUNT(DECODE_TERMS) - 1; k >= 0; k--) {
-        vf term = splat((float)(DECODE_TERMS[k] * scale));
-        sum = k == COUNT(DECODE_TERMS) - 1 ? term : mad(sum, t, term);
-        scale /= step;
+/* The RGB of `count` vectors of 8-bit texels, in [0, 1]. Unless `dark`, no byte may be on the sRGB
+ * curve's straight part. All go through the polynomial side by side. */
+INLINE void byte_colors(const vi *texels, int count, bool decode, bool dark, vf rgb[3][4]) {
+    vf t[3][4];
+#define EACH_BYTE UNROLLED for (int c = 0; c < 3; c++) UNROLLED for (int k = 0; k < count; k++)
+    EACH_BYTE {
+        t[c][k] = to_float(~texels[k] >> 8 * c & 255);
+        rgb[c][k] = decode ? splat(DECODE_BYTE_TERMS[5]) : (255.0F - t[c][k]) * (1.0F / 255);
     }
-    sum = mad(sum, t, splat(1));
-    if (!dark) return sum;
-    vf straight = to_float(texels & field) * (1.0F / 255 / 12.92F / (float)place);
-    return choose((texels & field) > LAST_STRAIGHT_BYTE * place, sum, straight);
+    if (!decode) return;
+    UNROLLED for (int term = 4; term >= -1; term--) {
+        EACH_BYTE rgb[c][k] =
+            mad(rgb[c][k], t[c][k], splat(term < 0 ? 1 : DECODE_BYTE_TERMS[term]));
+    }
+    if (!dark) return;
+    EACH_BYTE {
+        vf straight = (255.0F - t[c][k]) * (1.0F / 255 / 12.92F);
+        rgb[c][k] = choose(t[c][k] < 255.0F - LAST_STRAIGHT_BYTE, rgb[c][k], straight);
+    }
 }
+
+INLINE vf byte_alpha(vi texels) { return to_float((vi)((vu)texels >> 24)) * (1.0F / 255); }
 
 /* Texels of any depth as floats. */
 static void fetch_texels(const ts_texture *texture, vi index, vf rgba[4]) {
     vi pair[2];
     if (texture->depth == 1) {
         gather_pairs(texture->texels, index, pair);
-        UNROLLED for (int c = 0; c < 4; c++) rgba[c] =
-            byte_channel(pair[0], c, texture->decode, true);
+        vf rgb[3][4];
+        byte_colors(pair, 1, texture->decode, true, rgb);
+        UNROLLED for (int c = 0; c < 4; c++) rgba[c] = c < 3 ? rgb[c][0] : byte_alpha(pair[0]);
     } else if (texture->depth == 2) {
         gather_pairs(texture->texels, index * 2, pair);
         UNROLLED for (int c = 0; c < 4; c++) {
@@ -72,7 +74,7 @@ static void fetch_texels(const ts_texture *texture, vi index, vf rgba[4]) {
         }
     } else {
         int32_t at[LANES];
-        store_int(at, index);
+        spill(at, index);
         gather4(texture->texels, at, 16, rgba);
     }
 }
@@ -105,11 +107,16 @@ INLINE vf bilinear(const vf corners[4], vf across, vf down) {
 
 INLINE void filter_channels(const vi corners[4], uint32_t wanted, bool decode, bool dark, bool flat,
                             const footprints *f, int j, vf *const *rgba) {
-    UNROLLED for (int c = 0; c < 4; c++) {
-        if (!(wanted & (c < 3 ? 7 : 8))) continue;
-        vf values[4];
-        UNROLLED for (int k = 0; k < 4; k++) values[k] = byte_channel(corners[k], c, decode, dark);
-        rgba[c][j] = flat ? values[0] : bilinear(values, f->across[j], f->down[j]);
+    vf values[4][4], across = f->across[j], down = f->down[j];
+    if (wanted & 7) {
+        byte_colors(corners, flat ? 1 : 4, decode, dark, values);
+        UNROLLED for (int c = 0; c < 3; c++) values[c][0] =
+            flat ? values[c][0] : bilinear(values[c], across, down);
+        UNROLLED for (int c = 0; c < 3; c++) rgba[c][j] = values[c][0];
+    }
+    if (wanted & 8) {
+        UNROLLED for (int k = 0; k < 4; k++) values[3][k] = byte_alpha(corners[k]);
+        rgba[3][j] = flat ? values[3][0] : bilinear(values[3], across, down);
     }
 }
 

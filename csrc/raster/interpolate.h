@@ -62,7 +62,7 @@ INLINE void interpolate(const points *at, size_t i, const ts_float4 *rows, const
                         vf corners[3][4], vf out[4]) {
     UNROLLED for (int c = 0; c < 3; c++) {
         int32_t moved[LANES];
-        if (shift) store_int(moved, load_int(at->corners[c] + i) + *shift);
+        if (shift) spill(moved, load_int(at->corners[c] + i) + *shift);
         gather4(rows, shift ? moved : at->corners[c] + i, sizeof *rows, corners[c]);
     }
     UNROLLED for (int k = 0; k < 4; k++) out[k] =

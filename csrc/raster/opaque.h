@@ -148,9 +148,9 @@ static void shade_opaque(tile *t) {
         ts_reserve(t->stage, &t->slot->fragments[2], sizeof *items * 3 * MOST_VISIBLE);
     if (!items) return;
     size_t count = several ? list_visible(t, 4, items) : list_visible(t, 1, items);
-    if (t->entries[0].actor != t->entries[t->triangle_count - 1].actor) {
+    if (t->entries[0].actor != t->entries[t->last_drawn].actor) {
         fragment_list sorted = {.items = &t->slot->fragments[3]};
-        sort_by_draw(t, items, count, 0, t->triangle_count, items + MOST_VISIBLE, &sorted);
+        sort_by_draw(t, items, count, 0, t->last_drawn + 1, items + MOST_VISIBLE, &sorted);
         items = sorted.items->data;
         count = sorted.count;
     }

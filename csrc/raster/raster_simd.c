@@ -63,10 +63,26 @@ static void cover_into(tile *t, const setup *s, int lane, int32_t triangle, frag
     }
 }
 
+/* The least depth key in the tile: nothing behind it can be seen. */
+static float farthest_sample(const tile *t) {
+    vf least[4] = {splat(INFINITY), splat(INFINITY), splat(INFINITY), splat(INFINITY)};
+    for (int i = 0; i < t->height * TS_TILE * t->pass->samples; i += 4 * LANES) {
+        UNROLLED for (int k = 0; k < 4; k++) least[k] =
+            lesser(load(t->memory->depths + i + k * LANES), least[k]);
+    }
+    vf all_four = lesser(lesser(least[0], least[1]), lesser(least[2], least[3]));
+    float farthest = INFINITY;
+    for (int lane = 0; lane < LANES; lane++)
+        farthest = all_four[lane] < farthest ? all_four[lane] : farthest;
+    return farthest;
+}
+
 INLINE bool cover_triangles(tile *t, int samples, cover_mode mode) {
     setup s;
     fragment_list *list = NULL;
     uint32_t actor = UINT32_MAX;
+    float horizon = -INFINITY; /* found at the first hull, since hulls are mostly hidden */
+    bool found = false;
     for (size_t i = 0; i < t->triangle_count; i++) {
         if (i % LANES == 0) set_up(t, i, &s);
         if (i % 512 == 511 && (t->stage->out_of_memory || ts_stopping())) return false;
@@ -78,7 +94,11 @@ INLINE bool cover_triangles(tile *t, int samples, cover_mode mode) {
                    : cutout                                      ? &t->cutouts
                                                                  : NULL;
             if (list != &t->cutouts && t->cutouts.count) settle_cutouts(t);
+            if (mode == COVER_NEAREST && !found && (found = role->style->hull > 0))
+                horizon = farthest_sample(t);
         }
+        if (s.nearest[i % LANES] < horizon) continue;
+        t->last_drawn = i;
         if (!list) {
             cover(t, &s, (int)(i % LANES), (int32_t)i, samples, mode, NULL);
             continue;

@@ -10,6 +10,7 @@ typedef struct {
     int32_t origins[3][LANES]; /* small triangles: in units of 32, which is an eighth of a pixel */
     float depth[3][LANES];     /* at the origin, per pixel to the right, and per pixel down */
     float edges[3][LANES];     /* the origins again, for finding spans */
+    float nearest[LANES];      /* the greatest depth key of its corners */
     int32_t back[LANES];
     int64_t wide_origins[3][LANES]; /* large triangles */
     uint32_t large;                 /* a bit per lane */
@@ -112,6 +113,7 @@ static void set_up(const tile *t, size_t first, setup *s) {
     vi flip = area < 0, back = ~flip ^ set.mirrored;
     vf inverse = 1.0F / area, plane[3][4], depth[3] = {set.depths[0], splat(0), splat(0)};
     store_int(s->back, back);
+    store(s->nearest, greater(set.depths[0], greater(set.depths[1], set.depths[2])));
     UNROLLED for (int k = 0; k < 3; k++) {
         vf unit[3] = {edges[k] * inverse, to_float(a[k]) * (inverse * (float)TS_PIXEL),
                       to_float(b[k]) * (inverse * (float)TS_PIXEL)};

@@ -93,7 +93,7 @@ INLINE probe aim_probe(const ts_shadow_map *map, const receivers *r, size_t j, f
 INLINE vf blocked_share(const ts_shadow_map *map, const probe *p) {
     int32_t index[LANES];
     vf across[4], down[4], texels[4], sum = splat(0);
-    store_int(index, p->index);
+    spill(index, p->index);
     spline_weights(p->across, across);
     spline_weights(p->down, down);
     UNROLLED for (size_t r = 0; r < 4; r++) {

@@ -47,7 +47,7 @@ typedef struct {
     int x, y, width, height;
     const ts_entry *entries;
     triangle_planes *planes;
-    size_t triangle_count;
+    size_t triangle_count, last_drawn;
     fragment_list cutouts, ordered;
 } tile;
 

@@ -74,8 +74,16 @@ INLINE vf arctangent(vf y, vf x) {
 }
 
 /* The sRGB curve (IEC 61966-2-1) on [0, 1] alone, for texels and for 8-bit pixels. */
-static const float DECODE_TERMS[] = {-2.27454281F,  1.50341344F,   -0.156162277F,
-                                     -0.115643062F, 0.0974867269F, -0.0536409542F};
+#define DECODE_TERMS_AT(s)                                                                         \
+    {(float)(-2.27454281 * (s)),                                                                   \
+     (float)(1.50341344 * (s) * (s)),                                                              \
+     (float)(-0.156162277 * (s) * (s) * (s)),                                                      \
+     (float)(-0.115643062 * (s) * (s) * (s) * (s)),                                                \
+     (float)(0.0974867269 * (s) * (s) * (s) * (s) * (s)),                                          \
+     (float)(-0.0536409542 * (s) * (s) * (s) * (s) * (s) * (s))}
+/* In powers of 1 - x, and of 255 - byte. */
+static const float DECODE_TERMS[] = DECODE_TERMS_AT(1),
+                   DECODE_BYTE_TERMS[] = DECODE_TERMS_AT(1.0 / 255);
 INLINE vf decode_unit(vf x) { /* 6e-6, and 1 gives 1 */
     vf t = 1.0F - x;
     return choose(x > 0.04045F, mad(POLYNOMIAL(t, DECODE_TERMS), t, splat(1)), x * (1 / 12.92F));

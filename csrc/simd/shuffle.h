@@ -84,6 +84,12 @@ INLINE void load4(const char *from, ptrdiff_t stride, vf v[4]) {
     transpose(v);
 }
 
+/* Indices for the gathers below. Left to itself, a compiler extracts them one by one. */
+INLINE void spill(int32_t index[LANES], vi x) {
+    store_int(index, x);
+    __asm__("" : "+m"(*(int32_t (*)[LANES])index));
+}
+
 /* For each lane, the four floats at from + index[lane] * stride bytes. */
 INLINE void gather4(const void *from, const int32_t *index, size_t stride, vf v[4]) {
     UNROLLED for (int k = 0; k < 4; k++) {
@@ -100,7 +106,7 @@ INLINE void gather_pairs(const void *words, vi index, vi pair[2]) {
     typedef int64_t two_pairs __attribute__((vector_size(16)));
     int32_t at[LANES];
     vf half[2];
-    store_int(at, index);
+    spill(at, index);
     UNROLLED for (int h = 0; h < 2; h++) {
         quad q[QUADS];
         UNROLLED for (int i = 0; i < QUADS; i++) {
