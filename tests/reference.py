@@ -300,3 +300,11 @@ def assert_close(actual, expected, tolerance):
     assert actual.shape == expected.shape
     scale = np.maximum(np.nan_to_num(abs(expected), nan=1, posinf=1), 1)
     np.testing.assert_allclose(actual / scale, expected / scale, rtol=0, atol=tolerance)
+
+
+def in_space(picture, color_space):
+    """The numbers that were shaded, from a float picture, which is always linear."""
+    rgba = np.array(picture, np.float64)
+    if color_space == "gamma":
+        rgba[..., :3] = linear_to_srgb(rgba[..., :3])
+    return rgba

@@ -69,7 +69,7 @@ def test_buffers_shade_as_the_material_does(look, color_space):
     expected = look.shade(ball.normal, color_space=color_space, **options)
     expected[~ball.mask] = ts.Color("navy").bind(color_space == "gamma")
     floats = ball.shade(look, color_space=color_space, dtype=np.float32, **options)
-    ref.assert_close(over(floats, 0), expected, 1e-6)
+    ref.assert_close(over(ref.in_space(floats, color_space), 0), expected, 1e-6)
     levels = (
         ref.saturate(expected if color_space == "gamma" else ref.linear_to_srgb(expected)) * 255
     )

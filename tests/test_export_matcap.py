@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import reference as ref
 
 import toonshade as ts
 
@@ -10,7 +11,7 @@ def test_a_matcap_shades_like_its_look(space):
     image = ts.export.matcap(look, 400, light=light, color_space=space, dtype=np.float32)
     ball = ts.ball(64)
     normals = ball.normal[ball.normal[..., 2] > 0.2]
-    baked = ts.Matcap(ts.Texture(np.asarray(image))).shade(normals, color_space=space)
+    baked = ts.Matcap(ts.Texture(ref.in_space(image, space))).shade(normals, color_space=space)
     assert abs(baked - look.shade(normals, light=light, color_space=space)).max() < 0.005
 
 

@@ -87,6 +87,16 @@ def test_node_transforms_nest(gltf, load):
     assert_allclose(load().parts[0].transform, outer @ inner, atol=1e-12)
 
 
+def test_a_look_sees_the_axes_of_the_whole_model(gltf, load):
+    gltf.node(mesh=gltf.mesh(), rotation=[0, 0, HALF_ROOT, HALF_ROOT])
+    buffers = ts.rasterize(load(), size=16)
+    up = np.asarray(buffers.shade(ts.material(lambda s: s.up)(), dtype=np.float32))
+    assert (up[buffers.mask] == (0, 1, 0, 1)).all()
+    turned = ts.Scene().add(load(), transform=ts.transform(rotate=(0, 0, -90)))
+    image = ts.render(turned, ts.material(lambda s: s.up)(), size=16, samples=1, dtype=np.float32)
+    assert_allclose(np.asarray(image)[8, 8], (1, 0, 0, 1), atol=1e-6)
+
+
 def test_a_very_deep_tree(gltf, load):
     node = gltf.add("nodes", mesh=gltf.mesh())
     for _ in range(5000):

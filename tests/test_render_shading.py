@@ -73,8 +73,22 @@ def test_vertex_colours_are_interpolated_in_the_shading_space():
     mesh = quad(colors=np.uint8([(0, 0, 128), (255, 0, 128), (255, 0, 128), (0, 0, 128)]))
     ramp = (np.arange(SIDE) + 0.5) / SIDE
     for space, grey in ("linear", 0.21586), ("gamma", 128 / 255):
-        row = flat(mesh, FLAT, color_space=space)[5]
+        row = ref.in_space(flat(mesh, FLAT, color_space=space)[5], space)
         ref.assert_close(row[:, :3], np.stack(np.broadcast_arrays(ramp, 0, grey), -1), 1e-4)
+
+
+def test_a_float_picture_is_linear_in_either_space():
+    for space in "linear", "gamma":
+        grey = ts.Unlit("#808080")
+        ref.assert_close(flat(quad(), grey, color_space=space)[5, 5, :3], [0.21586] * 3, 1e-5)
+        on_a_ball = np.asarray(ts.ball(1).shade(grey, color_space=space, dtype=np.float32))
+        ref.assert_close(on_a_ball[0, 0, :3], [0.21586] * 3, 1e-5)
+
+
+@pytest.mark.parametrize(("drawn", "shaded"), [("linear", "gamma"), ("gamma", "linear")])
+def test_buffers_keep_their_paint_in_the_other_space(drawn, shaded):
+    buffers = ts.rasterize(quad(texture=NOISE), size=SIDE, camera=PIXELS, color_space=drawn)
+    assert (np.asarray(buffers.shade(FLAT, color_space=shaded))[..., :3] == NOISE).all()
 
 
 def test_per_vertex_interpolates_the_light_and_keeps_the_texture_per_pixel():

@@ -23,9 +23,8 @@ def test_blends_over_a_surface_and_over_the_background(mode, color_space, sample
     look = tinted(source, 0.25).with_options(blend=mode)
     scene = scene_of((quad(z=1), look), (quad(right=10), ts.Unlit(behind)))
     picture = flat(scene, background=behind, color_space=color_space, samples=samples)
-    ref.assert_close(
-        picture, np.tile([*ref.blend(mode, source, behind, 0.25), 1], (SIDE, SIDE, 1)), 1e-6
-    )
+    expected = np.tile([*ref.blend(mode, source, behind, 0.25), 1], (SIDE, SIDE, 1))
+    ref.assert_close(ref.in_space(picture, color_space), expected, 1e-6)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+import reference as ref
 from test_export_source import LOOKS, PIXELS, awkward_look
 from unity_player import Material, play
 
@@ -34,7 +35,8 @@ def mats(subject, folder, pipeline):
 
 
 def rendered(scene, **stage):
-    return np.asarray(ts.render(scene, samples=1, shadows=False, dtype=np.float32, **stage))
+    image = ts.render(scene, samples=1, shadows=False, dtype=np.float32, **stage)
+    return ref.in_space(image, stage.get("color_space", "linear"))
 
 
 def assert_same(actual, expected, tolerance=0.01, outliers=0.005):

@@ -83,8 +83,9 @@ def render(
     out: Any,
     /,
 ) -> None:
-    """Draws into `out`: RGBA pixels, or a tuple of targets. Styles, draws and the camera have the
-    fields of their structs in csrc/raster/render.h, in order."""
+    """Draws into `out`: RGBA pixels, or a tuple of targets. `transforms` has each geometry's
+    matrix, and then each one's axes. Styles, draws and the camera have the fields of their structs
+    in csrc/raster/render.h, in order."""
 
 def index_lines(text: bytes, /) -> tuple[Any, Any]:
     """For each line: where its first word starts, and that word in lower case as a little-endian

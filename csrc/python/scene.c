@@ -137,7 +137,8 @@ PyObject *ts_py_render(PyObject *Py_UNUSED(module), PyObject *args) {
     scene.style_count = (size_t)PyTuple_Size(descriptions);
     scene.draws = (const ts_draw *)PyBytes_AsString(draws);
     scene.draw_count = (size_t)PyBytes_Size(draws) / sizeof(ts_draw);
-    scene.transforms = ts_array_data(transforms, NPY_FLOAT64, 16 * scene.object_count);
+    scene.transforms = ts_array_data(transforms, NPY_FLOAT64, 32 * scene.object_count);
+    if (scene.transforms) scene.frames = scene.transforms + 16 * scene.object_count;
     ts_mesh **meshes = scene.transforms ? ts_meshes_of(geometries) : NULL;
     if (!meshes) return NULL;
     ts_style *styles = PyMem_Calloc(scene.style_count, sizeof *styles);

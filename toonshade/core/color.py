@@ -113,15 +113,16 @@ class Color:
 
 def _make(rgb: Triple, is_srgb: bool, intensity: float = 1.0) -> Color:
     color = object.__new__(Color)
-    for name, value in (("rgb", rgb), ("is_srgb", is_srgb), ("intensity", intensity)):
-        object.__setattr__(color, name, value)
+    object.__setattr__(color, "rgb", rgb)
+    object.__setattr__(color, "is_srgb", is_srgb)
+    object.__setattr__(color, "intensity", intensity)
     return color
 
 
 def srgb(r: float, g: float, b: float, intensity: float = 1) -> Color:
     """The colour with these sRGB numbers, from 0 to 1, made `intensity` times as bright."""
-    rgb = tuple([number(name, x) for name, x in zip("rgb", (r, g, b), strict=True)])
-    if all(isinstance(x, numbers.Integral) for x in (r, g, b)) and max(rgb) > 1:
+    rgb = number("r", r), number("g", g), number("b", b)
+    if max(rgb) > 1 and all(isinstance(x, numbers.Integral) for x in (r, g, b)):
         raise ValueError(f"ts.srgb takes numbers from 0 to 1: write {_as_bytes((r, g, b))}")
     return _make(rgb, True, number("intensity", intensity, 0))
 

@@ -37,8 +37,8 @@ def choice(name: str, value: Any, known: Collection[str]) -> str:
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     """`value` as a float within [low, high] that float32 can hold."""
-    if type(value) is float and low <= value <= high and -3.4e38 < value < 3.4e38:
-        return value
+    if type(value) in (float, int) and low <= value <= high and -3.4e38 < value < 3.4e38:
+        return float(value)
     if getattr(value, "shape", None) == ():
         value = value.item()
     if not isinstance(value, (float, int, numbers.Real)):

@@ -11,11 +11,12 @@ from toonshade.core.errors import whole
 from toonshade.core.rewrite import inputs_of
 from toonshade.materials.look import to_material
 from toonshade.materials.shading import BACKDROP
+from toonshade.terms.basic import saturate
 from toonshade.values.image import MAX_SIDE, Image, pixel_type
 
 _RADIUS = 0.99  # of the ball, as MToon and ts.Matcap read it
 _SAMPLES = 3  # along each side of a pixel
-_STRIP_PIXELS = 1 << 15
+_STRIP_PIXELS = 1 << 14
 _FROM_THE_MESH = {"position", "uv", "uv2", "tangent", "vertex_color"}
 
 
@@ -37,15 +38,17 @@ def matcap(material: Any, size: int = 512, *, dtype: DTypeLike = np.uint8, **opt
         options.setdefault("background", BACKDROP)
     pixels = np.empty((side, side, 4), pixel_type(dtype))
     across = (2 * np.arange(side * _SAMPLES) + 1 - side * _SAMPLES) / (side * _SAMPLES * _RADIUS)
+    across = across.astype(np.float32)
     rows, space = max(_STRIP_PIXELS // side, 1), options.get("color_space", "linear")
     for top in range(0, side, rows):
         down = across[top * _SAMPLES : (top + rows) * _SAMPLES, None]
         color = look.shade(_normals(across, -down), **options)
-        color = np.clip(color, 0, 1) if pixels.dtype == np.uint8 else color
-        samples = [color[y::_SAMPLES, x::_SAMPLES] for y, x in np.ndindex(_SAMPLES, _SAMPLES)]
-        mean = sum(samples) / len(samples)
+        if pixels.dtype == np.uint8:
+            saturate(color, out=color)
+        lines = sum(color[y::_SAMPLES] for y in range(1, _SAMPLES)) + color[::_SAMPLES]
+        mean = np.einsum("yxsc->yxc", lines.reshape(len(lines), side, _SAMPLES, 3)) / _SAMPLES**2
         pixels[top : top + rows] = Image(mean, color_space=space, dtype=dtype)
-    return Image.wrap(pixels, space)
+    return Image.wrap(pixels)
 
 
 def _normals(x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.float32]:

@@ -47,13 +47,22 @@ def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
     for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=True):
         name, look, paint = looks[piece.finish]
         parts.append(
-            Part(piece.name, meshes[piece.shape], paint, look, matrix, name, original=look)
+            Part(
+                piece.name,
+                meshes[piece.shape],
+                paint,
+                look,
+                matrix,
+                name,
+                original=look,
+                axes=IDENTITY,
+            )
         )
     return Scene(parts)
 
 
 def _transforms(content: Content, turn: Matrix | None) -> Matrix:
-    """The turn goes into the vertices, so that a look's s.forward and s.up are the model's."""
+    """The turn goes into the vertices, so that each mesh stands as the model does."""
     matrices = np.array([piece.transform for piece in content.pieces])
     if turn is not None:
         matrices = compose(turn, matrices, turn.T)

@@ -18,7 +18,7 @@ from toonshade.core.rewrite import substitute
 from toonshade.materials.blending import blend, survives
 from toonshade.materials.surface import FIELDS, KEY_LIGHT, SHADE_FRACTION, Field
 from toonshade.terms.basic import lerp
-from toonshade.terms.color import linear_to_srgb
+from toonshade.terms.color import linear_to_srgb, srgb_to_linear
 from toonshade.values.buffers import Buffers, ball
 from toonshade.values.image import Image, pixel_type
 
@@ -128,11 +128,13 @@ def picture(
         else:
             color = np.clip(color, 0, 1) if as_bytes else color
             color = np.where(cover > 0, lerp(behind, color, cover), behind)
-        return vector([linear_to_srgb(color) if as_bytes and not gamma else color, alpha])
+        if as_bytes != gamma:  # bytes are sRGB, and floats linear
+            color = linear_to_srgb(color) if as_bytes else srgb_to_linear(color)
+        return vector([color, alpha])
 
     bound = bind(material, color_space, tuple(inputs), ("picture", as_bytes), graph)
     bound.run(list(inputs.values()), pixels, pixels_allowed=True)
-    return Image.wrap(pixels, color_space)
+    return Image.wrap(pixels)
 
 
 def preview(material: Material, size: int = 160, **options: Any) -> Image:

@@ -18,7 +18,7 @@ from toonshade.materials.options import BLENDS
 from toonshade.materials.paint import Paint
 from toonshade.scene import programs
 from toonshade.scene.programs import Recipe
-from toonshade.scene.scene import Part, inherit
+from toonshade.scene.scene import Part, inherit, matrices_of
 from toonshade.values.outline import Outline
 
 _CULL_NONE, _CULL_BACK, _CULL_FRONT = range(3)
@@ -50,7 +50,7 @@ class Layout(NamedTuple):
     """What a draw list needs of a scene, whatever the look."""
 
     geometries: tuple[_toonshade.Geometry, ...]
-    transforms: NDArray[np.float64]
+    matrices: NDArray[np.float64]
     casts: NDArray[np.int32]
     groups: NDArray[np.int32]  # for each part, the first part of its group
     kins: list[Kin]
@@ -90,7 +90,7 @@ def lay_out(parts: Sequence[Part], gamma: bool) -> Layout:
     ]
     return Layout(
         tuple([part.mesh.geometry(gamma) for part in parts]),
-        np.array([part.transform for part in parts], np.float64),
+        matrices_of(parts),
         np.array([part.cast_shadow for part in parts], np.int32),
         np.array([firsts.setdefault(p.group, i) for i, p in enumerate(parts)], np.int32),
         kins,

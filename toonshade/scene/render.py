@@ -18,8 +18,9 @@ from toonshade.scene.camera import Camera, Orbit, to_camera
 from toonshade.scene.draw_list import Dressing, draw_list, lay_out
 from toonshade.scene.floor import floor_part, floor_transform
 from toonshade.scene.mesh import Mesh
-from toonshade.scene.scene import Scene, to_scene
+from toonshade.scene.scene import Scene, matrices_of, to_scene
 from toonshade.scene.transforms import Vector, norm, sin_cos, unit
+from toonshade.terms.color import srgb_to_linear
 from toonshade.values.buffers import Buffers
 from toonshade.values.image import Image, picture_size, pixel_type
 from toonshade.values.outline import to_outline
@@ -66,10 +67,10 @@ def _draw(
     layout = scene.cached(("layout", gamma, floor), lambda: lay_out(parts, gamma))
     dressing = dressing._replace(undressed=len(parts) - 1 if floor else -1)
     styles, draws = scene.latest("draws", dressing, lambda: draw_list(layout, dressing))
-    transforms = layout.transforms
+    matrices = layout.matrices.copy() if floor else layout.matrices
     if floor:
-        transforms = np.concatenate([transforms[:-1], [floor_transform(scene.extent(), light)]])
-    _toonshade.render(layout.geometries, transforms, styles, draws, lens, light, *settings)
+        matrices[0, -1] = floor_transform(scene.extent(), light)
+    _toonshade.render(layout.geometries, matrices, styles, draws, lens, light, *settings)
 
 
 def render(
@@ -103,7 +104,7 @@ def render(
     samples: 1 or 4 per pixel, for smooth silhouettes.
     supersample: shade this many times finer in each direction, which smooths band edges too.
     outline: an Outline or a width in pixels for every part, False for none, None for their own.
-    dtype: np.uint8 for sRGB bytes, or np.float32 for the unclipped values.
+    dtype: np.uint8 for sRGB bytes, or np.float32 for unclipped linear light.
     """
     scene, gamma = to_scene(mesh_or_scene), is_gamma(color_space)
     width, height = picture_size(size)
@@ -145,7 +146,9 @@ def render(
         not gamma,
         pixels,
     )
-    return Image.wrap(pixels, color_space)
+    if gamma and pixels.dtype == np.float32:
+        srgb_to_linear(pixels[..., :3], out=pixels[..., :3])
+    return Image.wrap(pixels)
 
 
 def _fields_in(scene: Scene) -> tuple[str, ...]:
@@ -161,7 +164,7 @@ def _fields_in(scene: Scene) -> tuple[str, ...]:
         "object_id",
         "tangent",
     }
-    turns = np.array([part.transform for part in scene.parts]).reshape(-1, 4, 4)[:, :3, :3]
+    turns = matrices_of(scene.parts)[1, :, :3, :3]
     if (turns != abs(turns) * np.eye(3)).any():
         names.update(("forward", "right", "up"))
     for part in scene.parts:
@@ -217,4 +220,4 @@ def rasterize(
     )
     arrays = {name: a[..., 0] if a.shape[2] == 1 else a for name, a in arrays.items()}
     arrays["object_id"] = arrays["object_id"].astype(np.int32)
-    return Buffers(**arrays, light=direction, time=time)
+    return Buffers(**arrays, color_space=color_space, light=direction, time=time)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import fnmatch
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -33,6 +33,8 @@ class Part:
     material: its look, or None for the default.
     original: the look that it was added with. Its alpha mode, sidedness, draw order and outline
         hold wherever `material` sets none.
+    axes: the matrix whose axes a look sees as s.right, s.up and s.forward, where that is not
+        `transform`. The parts of a loaded model share the model's.
     group: parts with the same number are one object, of which Layers colour the nearest surface.
     """
 
@@ -46,6 +48,7 @@ class Part:
     receive_shadow: bool = True
     original: Material | None = None
     group: int = 0
+    axes: Matrix | None = None
 
     @property
     def options(self) -> Options:
@@ -75,6 +78,12 @@ def _index(parts: list[Part]) -> tuple[dict[str, list[int]], dict[str, list[int]
             exact.setdefault(name, []).append(position)
             folded.setdefault(name.casefold(), []).append(position)
     return exact, folded
+
+
+def matrices_of(parts: Sequence[Part]) -> Matrix:
+    """(2, parts, 4, 4): their transforms, and then their axes."""
+    axes = [part.transform if part.axes is None else part.axes for part in parts]
+    return np.array([[part.transform for part in parts], axes], np.float64).reshape(2, -1, 4, 4)
 
 
 def inherit(look: Material | None, original: Material | None) -> Options:
@@ -138,7 +147,7 @@ class Scene:
             )
             return self
         others = to_scene(mesh, "mesh")._parts
-        places = compose(matrix, np.array([part.transform for part in others]).reshape(-1, 4, 4))
+        places, turns = compose(matrix, matrices_of(others))
         parts = [
             _altered(
                 part,
@@ -149,8 +158,9 @@ class Scene:
                 cast_shadow=casts and part.cast_shadow,
                 receive_shadow=receives and part.receive_shadow,
                 group=self._groups + part.group,
+                axes=turn,
             )
-            for part, place in zip(others, affine(places), strict=True)
+            for part, place, turn in zip(others, affine(places), turns, strict=True)
         ]
         self._extend(parts)
         return self

@@ -43,8 +43,7 @@ def to_image(name: str, picture: Any) -> Image:
 
 def _unclipped_levels(image: Image) -> NDArray[Any]:
     pixels = np.array(image)
-    if image.color_space == "linear":
-        linear_to_srgb(pixels[..., :3], out=pixels[..., :3])
+    linear_to_srgb(pixels[..., :3], out=pixels[..., :3])
     with np.errstate(over="ignore"):
         pixels *= 255
     return pixels
@@ -68,6 +67,8 @@ def find_problem(actual: Image, expected: Image, limits: Limits) -> str | None:
         return "the picture is {} x {}, but {} x {} is expected".format(
             *actual.size, *expected.size
         )
+    if np.array_equal(actual, expected):
+        return None
     errors = _errors(actual, expected)
     count = int(np.count_nonzero(errors > limits.tolerance))
     if count <= limits.max_pixels:

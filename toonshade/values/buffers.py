@@ -9,10 +9,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from toonshade.core.arguments import real_array
 from toonshade.core.color import Color
-from toonshade.core.errors import brief, choice
+from toonshade.core.errors import brief, choice, is_gamma
 from toonshade.core.term import Direction, Fraction, helper
 from toonshade.terms.basic import dot, normalize
-from toonshade.terms.color import decode_normals
+from toonshade.terms.color import decode_normals, linear_to_srgb, srgb_to_linear
 from toonshade.values.image import Image, picture_size
 from toonshade.values.image_files import PathLike, read_image
 
@@ -32,7 +32,8 @@ class Buffers:
     `mask` is a bool array, without the zero and NaN normals. `coverage` is the same as floats, and
     keeps the soft edge of a mask that has one. `position`, `uv`, `depth`, `shadow` and `object_id`
     are None where they are not known. Further keywords are other fields of the surface, such as
-    `emission`, or the `light` to use by default.
+    `emission`, or the `light` to use by default. With a `color_space`, float colours are in that
+    space, and are converted when they are shaded in the other.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Buffers:
         depth: Any = None,
         shadow: Any = None,
         object_id: Any = None,
+        color_space: str | None = None,
         **surface: Any,
     ) -> None:
         self.normal = real_array("normal", normal)
@@ -69,6 +71,7 @@ class Buffers:
         self.view = (0.0, 0.0, 1.0) if view is None else view
         self.albedo, self.position, self.uv, self.shadow = albedo, position, uv, shadow
         self.depth, self.object_id, self.surface = depth, object_id, surface
+        self._gamma = None if color_space is None else is_gamma(color_space)
 
     def shade(
         self, material: Look, light: Any = None, light_position: Any = None, **options: Any
@@ -85,6 +88,11 @@ class Buffers:
         known = {name: getattr(self, name) for name in ("albedo", "position", "uv", "shadow")}
         inputs = {name: value for name, value in known.items() if value is not None}
         inputs.update(self.surface, normal=self.normal, view=self.view)
+        if self._gamma not in (None, is_gamma(options.get("color_space", "linear"))):
+            convert = srgb_to_linear if self._gamma else linear_to_srgb
+            for name in inputs.keys() & {"albedo", "shade_color", "emission"}:
+                if isinstance(inputs[name], np.ndarray) and inputs[name].dtype.kind == "f":
+                    inputs[name] = convert(inputs[name])
         if light is not None and light_position is not None:
             raise ValueError("give light or light_position, not both")
         if light is not None:

@@ -46,7 +46,7 @@ def _cleared(rgb: Any, alpha: Any) -> Any:
 
 @helper
 def _as_floats(pixels: Rgb, alpha: Fraction, *, color_space: str = "linear") -> Any:
-    return _cleared(pixels, alpha)
+    return _cleared(srgb_to_linear(pixels) if color_space == "gamma" else pixels, alpha)
 
 
 @helper
@@ -59,16 +59,12 @@ class Image:
 
     `pixels` is (H, W), (H, W, 3) or (H, W, 4). Unsigned pixels are sRGB. Floats are linear light,
     or sRGB numbers with color_space="gamma", and NaN is clear. np.asarray(image) is (H, W, 4) with
-    straight alpha: sRGB bytes or, with dtype=np.float32, the unclipped floats.
+    straight alpha: sRGB bytes or, with dtype=np.float32, unclipped linear light.
     """
-
-    color_space: str
 
     def __init__(
         self, pixels: Any, *, color_space: str = "linear", dtype: DTypeLike = np.uint8
     ) -> None:
-        if isinstance(pixels, Image):
-            color_space = pixels.color_space
         array = real_array("pixels", pixels)
         if array.ndim not in (2, 3) or not array.size or array.shape[2:] > (4,):
             raise ValueError(
@@ -76,9 +72,8 @@ class Image:
             )
         refuse_ambiguous("pixels", array)
         array = np.atleast_3d(array)
-        channels, gamma = array.shape[2], is_gamma(color_space)
+        channels, gamma = array.shape[2], is_gamma(color_space) and not isinstance(pixels, Image)
         self._pixels: NDArray[Any] = np.empty((*array.shape[:2], 4), pixel_type(dtype))
-        self.color_space = color_space
         if array.dtype == self._pixels.dtype == np.uint8:
             with_alpha(array, self._pixels)
             return
@@ -90,10 +85,10 @@ class Image:
         run_converted(shader, arguments, values, self._pixels, pixels_allowed=True)
 
     @classmethod
-    def wrap(cls, rgba: NDArray[Any], color_space: str = "linear") -> Image:
+    def wrap(cls, rgba: NDArray[Any]) -> Image:
         """An image around (H, W, 4) uint8 or float32 pixels, without a check or a copy."""
         image = cls.__new__(cls)
-        image._pixels, image.color_space = rgba, color_space
+        image._pixels = rgba
         return image
 
     @classmethod
@@ -133,11 +128,8 @@ class Image:
         """Writes the picture in the format that the suffix names. An EXR holds linear floats."""
         if Path(path).suffix.lower() != ".exr":
             return write_image(path, self._srgb_bytes())
-        linear = Image(self._pixels, dtype=np.float32)._pixels
-        if self._pixels.dtype == np.float32 and is_gamma(self.color_space):
-            srgb_to_linear(linear[..., :3], out=linear[..., :3])
         with replacing(path) as file:
-            encode_exr(file, linear)
+            encode_exr(file, Image(self, dtype=np.float32)._pixels)
 
     def _repr_png_(self) -> bytes:
         stream = io.BytesIO()

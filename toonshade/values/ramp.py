@@ -125,7 +125,7 @@ class Ramp(Lookup):
         colors = self(np.linspace(0, 1, length), color_space=color_space)
         row = np.asarray(Image(colors[None], color_space=color_space))
         pixels = row.repeat(thickness, axis=0)
-        return Image.wrap(np.rot90(pixels).copy() if vertical else pixels, color_space)
+        return Image.wrap(np.rot90(pixels).copy() if vertical else pixels)
 
     def save(self, path: PathLike, size: Any = (1024, 32), *, vertical: bool = False) -> None:
         """Writes image(). A PNG also holds the stops, so that load() gives back this very ramp."""
