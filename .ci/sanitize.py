@@ -1,4 +1,4 @@
-"""Runs the engine's and the renderer's Python tests on an extension built with ASan and UBSan.
+"""Runs the Python tests that reach the C code on an extension built with ASan and UBSan.
 
     python .ci/sanitize.py [PYTEST ARGUMENT ...]
 
@@ -22,7 +22,14 @@ TESTS = [
     "test_terms.py",
     "test_buffers.py",
     "test_scenes.py",
+    "test_reader_helpers.py",
+    "test_obj.py",
+    "test_gltf.py",
+        "test_untrusted_models.py",
 ]
+# ASan's allocator may stay locked in a forked child, and ASan does not fit in the memory that the
+# process which parses FBX is allowed. Most tests of untrusted references include an FBX file.
+CHOSEN = "not forked_child and not fbx and (mutated or not untrusted)"
 
 
 def build() -> None:
@@ -56,7 +63,7 @@ def run(arguments: list[str]) -> int:
     subprocess.check_call([sys.executable, "-c", check], env=environment, cwd=HOME)
     tests = [str(path) for pattern in TESTS for path in sorted((ROOT / "tests").glob(pattern))]
     pytest = [str(Path(sysconfig.get_path("scripts"), "pytest")), "-q", "--capture=sys"]
-    chosen = arguments or ["-n", "auto", *tests]
+    chosen = arguments or ["-n", "auto", "-k", CHOSEN, *tests]
     return subprocess.call([*pytest, *chosen], env=environment, cwd=HOME)
 
 

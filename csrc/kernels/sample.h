@@ -58,11 +58,11 @@ INLINE void byte_colors(const vi *texels, int count, bool decode, bool dark, vf 
 
 INLINE vf byte_alpha(vi texels) { return to_float((vi)((vu)texels >> 24)) * (1.0F / 255); }
 
-/* Texels of any depth as floats. */
+/* Texels of any depth as floats. It reads no others, since `reduce` may be writing them. */
 static void fetch_texels(const ts_texture *texture, vi index, vf rgba[4]) {
     vi pair[2];
     if (texture->depth == 1) {
-        gather_pairs(texture->texels, index, pair);
+        pair[0] = (vi)gather(texture->texels, index);
         vf rgb[3][4];
         byte_colors(pair, 1, texture->decode, true, rgb);
         UNROLLED for (int c = 0; c < 4; c++) rgba[c] = c < 3 ? rgb[c][0] : byte_alpha(pair[0]);
@@ -133,14 +133,14 @@ static void filter_bytes(const ts_texture *texture, uint32_t wanted, uint32_t ve
     }
     EACH_OF (vectors) {
         const vi *t = corners[j];
-        vi light =
-            splat_int(0x808080); /* a byte's top bit stays if it is above the straight part */
+        /* A byte's top bit stays if it is above the straight part. */
+        vi light = splat_int(0x808080);
         UNROLLED for (int k = 0; k < 4; k++) light &=
             t[k] | ((t[k] & 0x7f7f7f) + (127 - LAST_STRAIGHT_BYTE) * 0x10101);
+        vi uneven = (t[0] ^ t[1]) | (t[0] ^ t[2]) | (t[0] ^ t[3]);
         if (!texture->decode) {
             filter_channels(t, wanted, false, false, false, f, j, rgba);
-        } else if (all(((t[0] ^ t[1]) | (t[0] ^ t[2]) | (t[0] ^ t[3])) ==
-                       0)) { /* as much toon art is */
+        } else if (all(uneven == 0)) { /* as in much toon art */
             filter_channels(t, wanted, true, true, true, f, j, rgba);
         } else if (all(light == 0x808080)) {
             filter_channels(t, wanted, true, false, false, f, j, rgba);

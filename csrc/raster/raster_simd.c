@@ -94,8 +94,10 @@ INLINE bool cover_triangles(tile *t, int samples, cover_mode mode) {
                    : cutout                                      ? &t->cutouts
                                                                  : NULL;
             if (list != &t->cutouts && t->cutouts.count) settle_cutouts(t);
-            if (mode == COVER_NEAREST && !found && (found = role->style->hull > 0))
+            if (mode == COVER_NEAREST && !found && role->style->hull > 0) {
                 horizon = farthest_sample(t);
+                found = true;
+            }
         }
         if (s.nearest[i % LANES] < horizon) continue;
         t->last_drawn = i;
