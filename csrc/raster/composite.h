@@ -10,6 +10,8 @@ typedef struct {
     uint32_t mask;
 } sheet;
 
+enum { SHALLOW = 8 }; /* sheets in a pixel that are sorted soon enough from any order */
+
 /* NaN becomes 0. */
 INLINE quad quad_saturate(quad x) {
     quad zero = {0}, one = {1, 1, 1, 1};
@@ -51,7 +53,51 @@ INLINE quad apply_coat(ts_blend mode, const coat *c, quad color) {
     return color * load_quad(c->kept) + added;
 }
 
-/* Makes a sheet of each fragment that is there, pixel by pixel and in drawing order. */
+INLINE bool goes_under(const sheet *a, const sheet *b, int sample) {
+    if (a->placed->queue != b->placed->queue) return a->placed->queue < b->placed->queue;
+    if (a->depths[sample] != b->depths[sample]) return a->depths[sample] < b->depths[sample];
+    return a->fragment < b->fragment;
+}
+
+/* A merge sort that is linear on sorted input, as each sample after the first nearly always is.
+ * `spare` has room for `count` sheets. Returns whether anything moved. */
+static bool sort_sheets(sheet *sheets, size_t count, int sample, sheet *spare) {
+    bool moved = false;
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t middle = width; middle < count; middle += 2 * width) {
+            if (!goes_under(&sheets[middle], &sheets[middle - 1], sample)) continue;
+            size_t end = middle + width < count ? middle + width : count, left = 0, right = middle;
+            for (size_t i = 0; i < width; i++) spare[i] = sheets[middle - width + i];
+            for (size_t to = middle - width; left < width; to++) {
+                bool from_right = right < end && goes_under(&sheets[right], &spare[left], sample);
+                sheets[to] = from_right ? sheets[right++] : spare[left++];
+            }
+            moved = true;
+        }
+    }
+    return moved;
+}
+
+/* Each triangle's fragments as one sheet, whose `mask` is their number, from the back to the front.
+ * Taken in this order, they leave little to sort in each pixel. */
+static size_t sort_runs(const tile *t, sheet *runs) {
+    const fragment *items = t->ordered.items->data;
+    const ts_float4 *depths = t->ordered.depths->data;
+    size_t count = 0;
+    for (size_t i = 0; i < t->ordered.count; count++) {
+        int32_t triangle = items[i].triangle;
+        sheet run = {{-INFINITY}, placed_of(t, triangle), (int32_t)i, 0};
+        for (; i < t->ordered.count && items[i].triangle == triangle; i++, run.mask++) {
+            if (items[i].where >> MASK_SHIFT && depths[i][0] > run.depths[0])
+                run.depths[0] = depths[i][0];
+        }
+        runs[count] = run;
+    }
+    sort_sheets(runs, count, 0, runs + count);
+    return count;
+}
+
+/* Makes a sheet of each fragment that is there, pixel by pixel. */
 static bool make_sheets(tile *t) {
     const fragment *items = t->ordered.items->data;
     const ts_float4 *depths = t->ordered.depths->data;
@@ -62,14 +108,19 @@ static bool make_sheets(tile *t) {
     }
     sheet *sheets =
         ts_reserve(t->stage, &t->slot->sheets, (size_t)first[TS_TILE_PIXELS + 1] * sizeof *sheets);
-    if (!sheets || !ts_reserve(t->stage, &t->slot->spare_sheets, (size_t)deepest * sizeof *sheets))
-        return false;
-    for (size_t i = 0; i < t->ordered.count; i++) {
-        if (!(items[i].where >> MASK_SHIFT)) continue;
-        const ts_placed *placed = placed_of(t, items[i].triangle);
-        sheet *s = &sheets[first[(items[i].where & PIXEL_BITS) + 1]++];
-        *s = (sheet){{0}, placed, (int32_t)i, (uint32_t)items[i].where >> MASK_SHIFT};
-        store_quad(s->depths, load_quad(depths[i]));
+    sheet *runs =
+        ts_reserve(t->stage, &t->slot->spare_sheets, 2 * t->triangle_count * sizeof *runs);
+    if (!sheets || !runs) return false;
+    runs[0] = (sheet){.mask = (uint32_t)t->ordered.count};
+    size_t run_count = deepest > SHALLOW ? sort_runs(t, runs) : 1;
+    for (const sheet *run = runs; run < runs + run_count; run++) {
+        for (int32_t i = run->fragment, end = i + (int32_t)run->mask; i < end; i++) {
+            if (!(items[i].where >> MASK_SHIFT)) continue;
+            const ts_placed *placed = placed_of(t, items[i].triangle);
+            sheet *s = &sheets[first[(items[i].where & PIXEL_BITS) + 1]++];
+            *s = (sheet){{0}, placed, i, (uint32_t)items[i].where >> MASK_SHIFT};
+            store_quad(s->depths, load_quad(depths[i]));
+        }
     }
     return true;
 }
@@ -100,31 +151,6 @@ static bool shade_ordered(tile *t) {
         if (block.first % 65536 < TS_BLOCK && block.first && ts_stopping()) return false;
     }
     return make_sheets(t);
-}
-
-INLINE bool goes_under(const sheet *a, const sheet *b, int sample) {
-    if (a->placed->queue != b->placed->queue) return a->placed->queue < b->placed->queue;
-    if (a->depths[sample] != b->depths[sample]) return a->depths[sample] < b->depths[sample];
-    return a->fragment < b->fragment;
-}
-
-/* A merge sort that is linear on sorted input, as each sample after the first nearly always is.
- * `spare` has room for `count` sheets. Returns whether anything moved. */
-static bool sort_sheets(sheet *sheets, size_t count, int sample, sheet *spare) {
-    bool moved = false;
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t middle = width; middle < count; middle += 2 * width) {
-            if (!goes_under(&sheets[middle], &sheets[middle - 1], sample)) continue;
-            size_t end = middle + width < count ? middle + width : count, left = 0, right = middle;
-            for (size_t i = 0; i < width; i++) spare[i] = sheets[middle - width + i];
-            for (size_t to = middle - width; left < width; to++) {
-                bool from_right = right < end && goes_under(&sheets[right], &spare[left], sample);
-                sheets[to] = from_right ? sheets[right++] : spare[left++];
-            }
-            moved = true;
-        }
-    }
-    return moved;
 }
 
 /* Notes the nearest depth of each key that hides. `hiders` has a spare first entry. */
