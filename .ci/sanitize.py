@@ -25,7 +25,7 @@ TESTS = [
     "test_reader_helpers.py",
     "test_obj.py",
     "test_gltf.py",
-        "test_untrusted_models.py",
+    "test_untrusted_models.py",
 ]
 # ASan's allocator may stay locked in a forked child, and ASan does not fit in the memory that the
 # process which parses FBX is allowed. Most tests of untrusted references include an FBX file.

@@ -6,7 +6,7 @@ import numpy as np
 import PIL.Image
 import pytest
 import reference as ref
-from stage import FLAT, SIDE, flat, floats, quad, scene_of, tinted
+from stage import FLAT, PIXELS, SIDE, flat, floats, quad, scene_of, tinted
 
 import toonshade as ts
 
@@ -76,6 +76,21 @@ def test_hundreds_of_layers_in_one_mesh_are_all_sorted():
         expected = ref.lerp(expected, color, 0.01)
     picture = flat(mesh, tinted(opacity=0.01), background=0, samples=4)
     ref.assert_close(picture[..., :3], np.tile(expected, (SIDE, SIDE, 1)), 1e-5)
+
+
+@pytest.mark.parametrize("supersample", [1, 3, 7])
+def test_deep_layers_veil_a_scene_evenly(supersample, everywhere):
+    cutout = ts.material(alpha_cutoff=0.4)(lambda s: ts.vec4(s.uv.x, s.uv.y, 0, s.uv.y))
+    solids = [
+        (ts.shapes.knot(), ts.Phong(), ts.transform((16, 16, -20), scale=8)),
+        (quad(left=9, z=-1), cutout),
+    ]
+    veils = [(quad(-9, -9, 41, 41, z=(k % 7, k % 5)), tinted("red", 0.02)) for k in range(40)]
+    options = {"size": (70, 75), "camera": PIXELS, "samples": 4, "supersample": supersample}
+    options.update(background=0.5, shadows=False)
+    veiled = everywhere(lambda: floats(scene_of(*solids, *veils), **options))
+    expected = ref.lerp((1, 0, 0, 1), floats(scene_of(*solids), **options), 0.98**40)
+    ref.assert_close(veiled, expected, 1e-4)
 
 
 def test_a_cutout_is_sharp_and_follows_the_looks_own_alpha():

@@ -1,4 +1,5 @@
 /* The third phase, which draws one tile from start to finish, and one level's table of phases. */
+#include "platform/memory.h"
 #include "raster/composite.h"
 #include "raster/cover.h"
 #include "raster/list.h"
@@ -6,7 +7,7 @@
 #include "raster/project.h"
 #include "raster/resolve.h"
 
-enum { CUTOUTS_AT_ONCE = 1024 };
+enum { CUTOUTS_AT_ONCE = 1024, ORDERED_AT_ONCE = 24 * TS_TILE_PIXELS, BANDS = 8 };
 
 /* Joins the chunks' lists for this tile, and repeats the last entry to fill a vector. */
 static bool gather_entries(tile *t, size_t index) {
@@ -56,11 +57,13 @@ static void cover_into(tile *t, const setup *s, int lane, int32_t triangle, frag
     if (list->actor != t->entries[triangle].actor)
         list->count = pad_fragments(list->items->data, list->count);
     list->actor = t->entries[triangle].actor;
+    size_t before = list->count;
     if (t->pass->samples == 1) {
         cover(t, s, lane, triangle, 1, COVER_COLLECT, list);
     } else {
         cover(t, s, lane, triangle, 4, COVER_COLLECT, list);
     }
+    if (list == &t->ordered) t->room -= (ptrdiff_t)(list->count - before);
 }
 
 /* The least depth key in the tile: nothing behind it can be seen. */
@@ -106,6 +109,7 @@ INLINE bool cover_triangles(tile *t, int samples, cover_mode mode) {
             continue;
         }
         cover_into(t, &s, (int)(i % LANES), (int32_t)i, list);
+        if (t->room < 0) return false;
         if (t->cutouts.count >= CUTOUTS_AT_ONCE) settle_cutouts(t);
     }
     if (t->cutouts.count) settle_cutouts(t);
@@ -117,7 +121,7 @@ static void draw_shadow_tile(tile *t) {
     if (cover_triangles(t, 1, COVER_CASTER)) write_shadow_map(t, !t->triangle_count);
 }
 
-static void draw_picture_tile(tile *t) {
+static void draw_rows(tile *t) {
     if (t->triangle_count) {
         clear_samples(t);
         if (!(t->pass->samples == 1 ? cover_triangles(t, 1, COVER_NEAREST)
@@ -130,6 +134,22 @@ static void draw_picture_tile(tile *t) {
     if (t->stage->scene->pixels) write_picture(t, !t->triangle_count);
 }
 
+/* A tile under many see-through layers starts again in bands, whose fragments fit in the cache.
+ * Each band sets up every triangle, so that does not pay where they are tiny. */
+static void draw_picture_tile(const tile *whole) {
+    tile t = *whole;
+    if (t.triangle_count * BANDS < ORDERED_AT_ONCE) t.room = ORDERED_AT_ONCE;
+    draw_rows(&t);
+    if (t.room >= 0) return;
+    int rows = (int)ts_round_up(TS_TILE / BANDS, (size_t)t.stage->scene->supersample);
+    for (int y = 0; y < whole->height; y += rows) {
+        t = *whole;
+        t.y += y;
+        t.height = whole->height - y < rows ? whole->height - y : rows;
+        draw_rows(&t);
+    }
+}
+
 static void draw_task(void *context, size_t index, int slot) {
     const ts_pass *pass = context;
     int side = pass->tile_side;
@@ -140,6 +160,7 @@ static void draw_task(void *context, size_t index, int slot) {
     t.height = pass->lens->height - t.y < side ? pass->lens->height - t.y : side;
     t.cutouts = (fragment_list){&t.slot->fragments[0], &t.slot->depths[0], 0, 0};
     t.ordered = (fragment_list){&t.slot->fragments[1], &t.slot->depths[1], 0, 0};
+    t.room = PTRDIFF_MAX;
     t.memory = ts_reserve(t.stage, &t.slot->tile, sizeof *t.memory);
     t.registers = reserve_registers(t.stage, t.slot);
     if (t.stage->out_of_memory || !gather_entries(&t, index)) return;

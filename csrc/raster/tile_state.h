@@ -49,6 +49,7 @@ typedef struct {
     triangle_planes *planes;
     size_t triangle_count, last_drawn;
     fragment_list cutouts, ordered;
+    ptrdiff_t room; /* for more ordered fragments, padding apart: drawing stops when it runs out */
 } tile;
 
 INLINE const ts_placed *placed_of(const tile *t, int32_t triangle) {
