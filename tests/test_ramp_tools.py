@@ -110,6 +110,13 @@ def test_fit_recovers_bands_exactly():
     assert [x for x, _ in fitted.stops[1:]] == pytest.approx([0.3137, 0.71], abs=1e-4)
 
 
+@pytest.mark.parametrize("space", ["linear", "gamma"])
+def test_fit_takes_a_float_image_as_linear_light(space):
+    grey = ts.Image(np.full((2, 2, 3), 0.21586), dtype=np.float32)
+    [(_, color)] = ts.Ramp.fit(np.arange(4.0).reshape(2, 2), grey, 1, color_space=space).stops
+    assert color == "#808080"
+
+
 def test_fit_sees_through_grain_and_a_highlight():
     x, image = painted(BANDS)
     pixels = np.asarray(image).astype(float)

@@ -64,7 +64,7 @@ def samples(x: Any, colors: Any, mask: Any, color_space: str) -> tuple[Floats, I
         )
     if mask is not None and np.shape(mask) != positions.shape:
         raise ValueError(f"mask must have the shape of x, {positions.shape}, not {np.shape(mask)}")
-    space = getattr(colors, "color_space", color_space)
+    space = "linear" if isinstance(colors, Image) else color_space
     rgba = np.asarray(Image(pixels.reshape(-1, 1, pixels.shape[-1]), color_space=space))[:, 0]
     usable = np.isfinite(positions).ravel() & (rgba[:, 3] >= 128)
     if mask is not None:
