@@ -91,7 +91,7 @@ typedef struct {
     ts_routine color, present, casts, vertex, width; /* those that it does not need are zero */
     bool cutout, cutout_shadow;                      /* `present` and `casts` vary */
     bool absent, shadowless;                         /* they are zero throughout */
-    size_t varying_quads;
+    size_t varying_quads, varying_sides;
 } ts_role;
 
 /* A draw, made ready. */

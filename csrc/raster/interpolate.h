@@ -270,7 +270,7 @@ static void fill_rows(const stretch *s, int first, const ts_float4 *rows, size_t
 
 /* Where a draw keeps one quad of its varyings, for one side. */
 INLINE ts_float4 *varying_rows(const ts_placed *placed, size_t quad, size_t side) {
-    size_t sides = placed->role->style->cull == TS_CULL_NONE ? 2 : 1;
+    size_t sides = placed->role->varying_sides;
     return placed->varyings +
            (quad * sides + side % sides) * (placed->mesh->vertex_count + TS_MESH_PADDING);
 }

@@ -26,7 +26,7 @@ static ts_frame shade_vertices(const ts_pass *pass, const ts_placed *placed,
 static void find_varyings(const ts_pass *pass, const ts_placed *placed, float *registers,
                           size_t first, size_t count) {
     const ts_role *role = placed->role;
-    for (int32_t side = 0; side < (role->style->cull == TS_CULL_NONE ? 2 : 1); side++) {
+    for (int32_t side = 0; side < (int32_t)role->varying_sides; side++) {
         ts_frame frame =
             shade_vertices(pass, placed, &role->vertex, registers, first, count, -side);
         for (size_t q = 0; q < role->varying_quads; q++) {

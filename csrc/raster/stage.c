@@ -65,6 +65,7 @@ static bool plan_role(ts_stage *stage, const ts_kernels *kernels, ts_role *role)
     settle(&role->present.plan, TS_OUT_PRESENT, &role->cutout, &role->absent);
     settle(&role->casts.plan, TS_OUT_CASTS, &role->cutout_shadow, &role->shadowless);
     role->varying_quads = style->vertex ? (style->vertex->output_count + 3) / 4 : 0;
+    role->varying_sides = style->cull == TS_CULL_NONE ? 2 : 1;
     if ((size_t)style->layer_count > stage->most_layers)
         stage->most_layers = (size_t)style->layer_count;
     return true;
@@ -143,8 +144,9 @@ static bool is_hairline(const ts_stage *stage, const ts_style *style) {
 }
 
 static size_t varying_rows(const ts_placed *placed) {
-    size_t sides = placed->role->style->cull == TS_CULL_NONE ? 2 : 1;
-    return sides * placed->role->varying_quads * (placed->mesh->vertex_count + TS_MESH_PADDING);
+    const ts_role *role = placed->role;
+    return role->varying_sides * role->varying_quads *
+           (placed->mesh->vertex_count + TS_MESH_PADDING);
 }
 
 bool ts_stage_set(ts_stage *stage, const ts_kernels *kernels) {
