@@ -27,9 +27,7 @@ import numpy as np
 
 from toonshade.core.color import Color
 from toonshade.core.errors import brief
-from toonshade.core.tracing import current_trace as current_trace
-from toonshade.core.tracing import tracing as tracing
-from toonshade.core.tracing import tracing_in_gamma
+from toonshade.core.tracing import current_trace, tracing_in_gamma
 
 COMPONENTWISE = {
     **dict.fromkeys(("negative", "absolute", "sign", "saturate", "floor", "ceil", "round"), 1),

@@ -10,8 +10,9 @@ from functools import cache, partial
 from types import FrameType
 from typing import Any, NamedTuple
 
-from toonshade.core.graph import Function, Value, node, tracing
+from toonshade.core.graph import Function, Value, node
 from toonshade.core.rewrite import rewrite, walk
+from toonshade.core.tracing import tracing
 from toonshade.export.names import identifier
 from toonshade.materials.definition import Definition
 from toonshade.materials.look import Material

@@ -28,7 +28,7 @@ def load_material(path: PathLike, kind: Any = None) -> Material:
     if Path(path).suffix.lower() == ".mat":
         from toonshade.io.unity_mat import read_unity_material
 
-        return read_unity_material(path, kind)
+        return read_unity_material(path, kinds)
     data = Path(path).read_bytes()
     try:
         return read_material(json.loads(data, object_pairs_hook=_without_repeats), kinds)

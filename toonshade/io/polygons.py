@@ -10,7 +10,7 @@ import numpy as np
 
 from toonshade import _toonshade
 from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
-from toonshade.scene.transforms import sin_cos
+from toonshade.scene.transforms import cross, sin_cos
 from toonshade.values.arrays import extremes
 
 MAX_CORNERS = 50_000
@@ -36,8 +36,7 @@ def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
 
 
 def _cross(a: Array, b: Array) -> Array:
-    (ax, ay, az), (bx, by, bz) = a, b
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+    return np.array(cross(tuple(a), tuple(b)))
 
 
 def _unit(vectors: Array) -> Array:

@@ -12,8 +12,9 @@ import numpy as np
 
 from toonshade.core.color import Color, srgb
 from toonshade.core.errors import whole
-from toonshade.io.unity_files import cutoff_of, digest, tiling_of, transform_of
+from toonshade.io.unity_files import digest, tiling_of, transform_of
 from toonshade.io.unity_values import UnityMaterial
+from toonshade.materials.blending import cutoff_of
 from toonshade.materials.definition import Kind
 from toonshade.materials.look import Material
 from toonshade.materials.saved import read_material

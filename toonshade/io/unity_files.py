@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from toonshade.core.errors import FormatError
-from toonshade.materials.blending import FAINTEST_ALPHA
-from toonshade.materials.options import Options
+from toonshade.values.file_errors import refuse_pointer
 from toonshade.values.texture import Texture
 
 RECORD_TAG = "Toonshade"
@@ -33,11 +32,6 @@ def transform_of(tiling: Tiling) -> tuple[tuple[float, ...], ...]:
     return (across, 0.0, right), (0.0, along, 1 - along - up)
 
 
-def cutoff_of(options: Options) -> float:
-    """The value of _Cutoff."""
-    return max(options.alpha_cutoff or 0, FAINTEST_ALPHA * options.blended)
-
-
 def digest(data: bytes) -> str:
     """Blind to the line endings that version control may change."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
@@ -53,8 +47,7 @@ def read_documents(path: Path) -> list[Any]:
     import yaml
 
     data = path.read_bytes()
-    if data.startswith(b"version https://git-lfs"):
-        raise FormatError(f"{path} is a Git LFS pointer, not the file: run `git lfs pull`")
+    refuse_pointer(data, str(path))
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from toonshade.core.errors import FormatError
 from toonshade.io import unity_mtoon
@@ -29,10 +29,9 @@ _LIT_NAMES = {"color": ("_BaseColor", "_Color"), "smoothness": ("_Smoothness", "
 _TOON_HDR = ("_AmbientColor", "_SpecularColor", "_RimColor")
 
 
-def read_unity_material(path: PathLike, kind: Any = None) -> Material:
-    """The look in a .mat file. `kind` is needed unless the file is toonshade's own export of a
+def read_unity_material(path: PathLike, kinds: Sequence[Kind]) -> Material:
+    """The look in a .mat file. A kind is needed unless the file is toonshade's own export of a
     built-in look, MToon, or has the properties of ts.Toon."""
-    kinds = [] if kind is None else list(kind) if isinstance(kind, (list, tuple)) else [kind]
     try:
         source = UnityMaterial(Path(path))
         if source.record:

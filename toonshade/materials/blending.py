@@ -37,9 +37,14 @@ def blend(mode: str | None, layer: Trace, color: Any, alpha: Any) -> tuple[Any, 
     return color, None if alpha is None else lerp(alpha, 1, cover)
 
 
+def cutoff_of(options: Options) -> float:
+    """The alpha below which a surface is not there."""
+    return max(options.alpha_cutoff or 0, FAINTEST_ALPHA * options.blended)
+
+
 def survives(layers: Sequence[Trace], options: Options) -> Any:
     """1 where the surface is not cut out, or None if it never is."""
-    cutoff = max(options.alpha_cutoff or 0, FAINTEST_ALPHA * options.blended)
+    cutoff = cutoff_of(options)
     if not cutoff:
         return None
     alpha: Any = layers[0].alpha

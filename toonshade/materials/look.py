@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from toonshade import _toonshade
 from toonshade.core.color import Color
 from toonshade.core.errors import brief, suggest
 from toonshade.core.graph import Value, node
@@ -26,7 +27,7 @@ from toonshade.values.image_files import PathLike
 if TYPE_CHECKING:
     from toonshade.materials.definition import Definition, Kind
 
-MAX_LAYERS = 8
+MAX_LAYERS = _toonshade.MAX_LAYERS
 
 
 class Material:

@@ -246,9 +246,8 @@ class Scene:
         for name in changes.keys() - known.keys():
             raise TypeError(f"no look of these parts has {name!r}. {suggest(name, known)}")
         for key, look in looks.items():
-            params = {k: v for k, v in changes.items() if k in look.parameters}
-            options = {k: v for k, v in changes.items() if k in Options._fields and k not in params}
-            looks[key] = look.replace(**params).with_options(**options)
+            own = (*look.parameters, *Options._fields)
+            looks[key] = look.adjust(**{k: v for k, v in changes.items() if k in own})
 
         def change(part: Part) -> Part:
             look = looks.get(id(part.material))

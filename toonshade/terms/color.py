@@ -85,13 +85,17 @@ def _unpack_normals(pixels: Triple, green: Number) -> Any:
     return normalize((pixels * 2 - 1) * vector([1, green, 1]))
 
 
+def green_sign(green: str) -> float:
+    return 1.0 if choice("green", green, ("up", "down")) == "up" else -1.0
+
+
 def decode_normals(pixels: Any, green: str = "up", *, out: Any = None) -> Any:
     """Unit normals from a normal map's RGB or RGBA pixels: unsigned, or floats in [0, 1].
 
     `green` is where the green channel points in the picture: "up" for OpenGL, Blender, Unity and
     glTF, "down" for DirectX and Unreal.
     """
-    sign = 1.0 if choice("green", green, ("up", "down")) == "up" else -1.0
+    sign = green_sign(green)
     if not is_traced(pixels):
         pixels = real_or_lazy("pixels", pixels)
         if pixels.dtype.kind == "i":

@@ -12,7 +12,7 @@ from toonshade.core.color import Color
 from toonshade.core.errors import brief, choice, is_gamma
 from toonshade.core.term import Direction, Fraction, helper
 from toonshade.terms.basic import dot, normalize
-from toonshade.terms.color import decode_normals, linear_to_srgb, srgb_to_linear
+from toonshade.terms.color import decode_normals, green_sign, linear_to_srgb, srgb_to_linear
 from toonshade.values.image import Image, picture_size
 from toonshade.values.image_files import PathLike, read_image
 
@@ -183,9 +183,7 @@ def load_normal_map(
     height, width = pixels.shape[:2]
     rgb = pixels[..., :3]
     if rgb.dtype.kind == "f" and (rgb < 0).any():
-        normal = rgb * np.array(
-            [1, 1 if choice("green", green, ("up", "down")) == "up" else -1, 1], np.float32
-        )
+        normal = rgb * np.array([1, green_sign(green), 1], np.float32)
     else:
         normal = decode_normals(rgb, green)
         _clear(normal, (rgb[..., 0] == 0) & (rgb[..., 1] == 0) & (rgb[..., 2] == 0))  # unbaked

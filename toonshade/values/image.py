@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from toonshade import _toonshade
 from toonshade.core.arguments import real_array, run_converted
 from toonshade.core.color import refuse_ambiguous
 from toonshade.core.errors import is_gamma, whole
@@ -17,12 +18,12 @@ from toonshade.core.term import Fraction, Rgb, helper
 from toonshade.terms.color import linear_to_srgb, srgb_to_linear
 from toonshade.values.atomic import replacing
 from toonshade.values.exr import encode_exr
-from toonshade.values.image_files import PathLike, read_image, with_alpha, write_image
+from toonshade.values.image_files import PathLike, check_shape, read_image, with_alpha, write_image
 
 if TYPE_CHECKING:
     import PIL.Image
 
-MAX_SIDE = 16384
+MAX_SIDE = _toonshade.MAX_SIDE
 
 
 def picture_size(size: Any) -> tuple[int, int]:
@@ -66,10 +67,7 @@ class Image:
         self, pixels: Any, *, color_space: str = "linear", dtype: DTypeLike = np.uint8
     ) -> None:
         array = real_array("pixels", pixels)
-        if array.ndim not in (2, 3) or not array.size or array.shape[2:] > (4,):
-            raise ValueError(
-                f"pixels must have shape (H, W), (H, W, 3) or (H, W, 4), not {array.shape}"
-            )
+        check_shape("pixels", array)
         refuse_ambiguous("pixels", array)
         array = np.atleast_3d(array)
         channels, gamma = array.shape[2], is_gamma(color_space) and not isinstance(pixels, Image)

@@ -118,6 +118,14 @@ def _deep_png(data: bytes, clear: Any) -> NDArray[np.uint16]:
     return rgba
 
 
+def check_shape(name: str, pixels: NDArray[Any]) -> None:
+    """That it is a picture which with_alpha takes."""
+    if pixels.ndim not in (2, 3) or not pixels.size or pixels.shape[2:] > (4,):
+        raise ValueError(
+            f"{name} must have shape (H, W), (H, W, 3) or (H, W, 4), not {pixels.shape}"
+        )
+
+
 def with_alpha(pixels: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
     """Grey, grey with alpha, RGB or RGBA pixels as new RGBA ones."""
     pixels = pixels[..., None] if pixels.ndim == 2 else pixels

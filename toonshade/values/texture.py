@@ -17,7 +17,7 @@ from toonshade.core.arguments import real_array
 from toonshade.core.color import refuse_ambiguous
 from toonshade.core.errors import choice, flag, numbers_of, suggest, whole
 from toonshade.core.graph import Value, as_value, node, parameter_node
-from toonshade.values.image_files import read_image, with_alpha
+from toonshade.values.image_files import check_shape, read_image, with_alpha
 from toonshade.values.lookup import Lookup
 
 FILTERS = ("nearest", "bilinear", "mipmap")
@@ -100,10 +100,7 @@ class Texture(Lookup):
         if hasattr(source, "getpalette"):  # a Pillow image, whose array may hold palette indices
             source = source if source.mode in ("I;16", "F") else source.convert("RGBA")
         pixels = read_image(source) if path else real_array("a texture", source)
-        if pixels.ndim not in (2, 3) or not pixels.size or pixels.shape[2:] > (4,):
-            raise ValueError(
-                f"a texture must have shape (H, W), (H, W, 3) or (H, W, 4), not {pixels.shape}"
-            )
+        check_shape("a texture", pixels)
         whole("a texture's side", max(pixels.shape[:2]), 1, _toonshade.MAX_TEXTURE_SIDE)
         refuse_ambiguous("a texture", pixels)
         if pixels.dtype.kind == "u" and pixels.itemsize > 2:

@@ -21,7 +21,8 @@ from toonshade.export.unity_project.properties import (
 )
 from toonshade.export.unity_project.variants import live_switches, merged, replaced, settings_of
 from toonshade.export.writer import in_order
-from toonshade.io.unity_files import Tiling, cutoff_of, tiling_of
+from toonshade.io.unity_files import Tiling, tiling_of
+from toonshade.materials.blending import cutoff_of
 from toonshade.materials.look import Layers, Material
 from toonshade.materials.paint import PREFIX, Paint
 from toonshade.values.texture import IDENTITY, Texture
