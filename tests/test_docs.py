@@ -1,7 +1,8 @@
-"""Runs every Python block of the README and the manual, top to bottom, a page to a process."""
+"""Runs the Python blocks of the README and the manual, a page to a process, and their commands."""
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,18 @@ from model_fixtures import write_hero_vrm
 from processes import run_python
 
 import toonshade as ts
+from toonshade.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(?:python|py)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+COMMANDS = [
+    line
+    for page in PAGES
+    for block in re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    for line in block.splitlines()
+    if line.startswith("toonshade ")
+]
 
 
 def name_of(page):
@@ -53,6 +62,18 @@ def test_the_snippets_run(page, tmp_path):
     home = str(Path(ts.__file__).parents[1])
     environment = {**os.environ, "PYTHONPATH": home, "MPLBACKEND": "agg"}
     assert run_python(script, cwd=tmp_path, env=environment).endswith("finished")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_commands_run(command, tmp_path, monkeypatch, capsys):
+    furnish(tmp_path)
+    (tmp_path / "looks.py").write_text("from toonshade import Toon as two_tone")
+    monkeypatch.chdir(tmp_path)
+    words = shlex.split(command.partition(" > ")[0])[1:]
+    assert main(words) == 0
+    printed = capsys.readouterr()
+    assert not printed.err
+    assert Path(words[words.index("-o") + 1]).exists() if "-o" in words else printed.out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
