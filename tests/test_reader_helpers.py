@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from toonshade import _toonshade
-from toonshade.io.polygons import weld
+from toonshade.io.polygons import Indexed, triangulate, weld
 from toonshade.io.text import Lines
+from toonshade.scene.transforms import compose
 from toonshade.values.arrays import extremes
 
 
@@ -80,4 +81,13 @@ def test_the_c_checks_its_own_indices():
     with pytest.raises(IndexError):
         _toonshade.read_numbers(b"1\n", np.array([3], np.int64), b"#")
     with pytest.raises(IndexError):
-        _toonshade.nest_matrices(np.zeros((2, 4, 4)), np.array([0, 2], np.uint64))
+        _toonshade.take_rows(np.zeros((2, 3)), np.array([0, 2], np.int32))
+    with pytest.raises(ValueError, match=r"no nodes\[2\]"):
+        _toonshade.joint_matrices(np.zeros((2, 4, 4)), (0, 2), None)
+    for sizes, indices in (([4], [0, 1, 2]), ([-1], []), ([3], [0, 1, 3]), ([3], [0, 1, -1])):
+        with pytest.raises(IndexError):
+            triangulate(np.array(sizes), Indexed(np.eye(3), np.array(indices, int)))
+    with pytest.raises(ValueError, match="size"):
+        compose(np.zeros((3, 4, 4)), np.zeros((2, 4, 4)))
+    with pytest.raises(ValueError, match="size"):
+        _toonshade.skinned(np.eye(4), ((np.zeros((2, 4)),) * 2,), np.eye(3), None, None)

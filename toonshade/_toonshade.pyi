@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any, final
 
 OPS: list[tuple[str, int, int]]  # by op code: name, arguments, results
@@ -108,8 +109,52 @@ def weld(columns: tuple[Any, ...], seed: int, /) -> tuple[Any, Any]:
 def node_matrices(rows: Any, /) -> Any:
     """(N, 4, 4) from float64 rows of ten: a translation, a quaternion and a scale."""
 
-def nest_matrices(matrices: Any, links: Any, /) -> None:
-    """For each uint64 (parent, child) in turn, puts the parent's matrix before the child's."""
+def multiply_matrices(outer: Any, inner: Any, /) -> Any:
+    """See toonshade.scene.transforms.compose. Both are C-ordered float64."""
+
+def world_matrices(nodes: list[Any], fields: tuple[str, ...], /) -> tuple[Any, list[int]]:
+    """Each glTF node's matrix, with those of its ancestors, and the roots. `fields` names the
+    attributes for a translation, rotation, scale, matrix and children, each a tuple or None.
+    Nodes that do not form trees are a ValueError."""
+
+def joint_matrices(worlds: Any, joints: tuple[int, ...], binds: Any, /) -> Any:
+    """worlds[joints] times `binds`, which are None or column-major rows of 16. If the products are
+    all alike, only the first."""
+
+def skinned(
+    joints: Any, sets: tuple[tuple[Any, Any], ...], vertices: Any, normals: Any, tangents: Any, /
+) -> tuple[Any, Any, Any, Any]:
+    """The last three moved by (N, 4, 4) joints, or None for None, and whether each vertex is
+    mirrored. A set is up to four joint numbers for each vertex, and their weights."""
+
+def triangulate(
+    sizes: Any, points: Any, indices: Any, /
+) -> tuple[Any, Any, list[tuple[int, int, int, tuple[float, ...]]]]:
+    """See toonshade.io.polygons.triangulate. Sizes are int64 and indices int32. The list has the
+    polygons that a fan does not fit: the first triangle, first corner, size and normal of each."""
+
+def used_vertices(faces: Any, count: int, /) -> tuple[Any, Any] | None:
+    """The faces with the vertices that they use numbered from 0, and those vertices' old numbers in
+    order. None if they use all `count`, or nearly all."""
+
+def take_rows(array: Any, rows: Any, /) -> Any:
+    """array[rows], for int32 rows that are not negative."""
+
+def turned(vectors: Any, turn: Any, /) -> Any:
+    """A float copy, with the first three columns through a 4 x 4 rotation by right angles."""
+
+def mesh_arrays(
+    real_array: Callable[[str, Any], Any],
+    vertices: Any,
+    faces: Any,
+    normals: Any,
+    uv: Any,
+    uv2: Any,
+    colors: Any,
+    tangents: Any,
+    /,
+) -> tuple[Any, Any, Any, Any, Any, Any, Any]:
+    """Read-only copies as a Mesh keeps them, or the error that names what is wrong with one."""
 
 def simd_level() -> str: ...
 def set_simd_level(name: str, /) -> None: ...

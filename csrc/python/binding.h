@@ -63,7 +63,15 @@ PyObject *ts_py_read_corners(PyObject *module, PyObject *args);
 PyObject *ts_py_extremes(PyObject *module, PyObject *object);
 PyObject *ts_py_weld(PyObject *module, PyObject *args);
 PyObject *ts_py_node_matrices(PyObject *module, PyObject *rows);
-PyObject *ts_py_nest_matrices(PyObject *module, PyObject *args);
+PyObject *ts_py_mesh_arrays(PyObject *module, PyObject *args);
+PyObject *ts_py_used_vertices(PyObject *module, PyObject *args);
+PyObject *ts_py_take_rows(PyObject *module, PyObject *args);
+PyObject *ts_py_turned(PyObject *module, PyObject *args);
+PyObject *ts_py_triangulate(PyObject *module, PyObject *args);
+PyObject *ts_py_multiply_matrices(PyObject *module, PyObject *args);
+PyObject *ts_py_world_matrices(PyObject *module, PyObject *args);
+PyObject *ts_py_joint_matrices(PyObject *module, PyObject *args);
+PyObject *ts_py_skinned(PyObject *module, PyObject *args);
 
 /* The meshes of a tuple of Geometry, to be given to PyMem_Free; or NULL with an exception set. */
 ts_mesh **ts_meshes_of(PyObject *geometries);

@@ -134,7 +134,15 @@ static PyMethodDef functions[] = {
     {"extremes", ts_py_extremes, METH_O, NULL},
     {"weld", ts_py_weld, METH_VARARGS, NULL},
     {"node_matrices", ts_py_node_matrices, METH_O, NULL},
-    {"nest_matrices", ts_py_nest_matrices, METH_VARARGS, NULL},
+    {"mesh_arrays", ts_py_mesh_arrays, METH_VARARGS, NULL},
+    {"used_vertices", ts_py_used_vertices, METH_VARARGS, NULL},
+    {"take_rows", ts_py_take_rows, METH_VARARGS, NULL},
+    {"turned", ts_py_turned, METH_VARARGS, NULL},
+    {"triangulate", ts_py_triangulate, METH_VARARGS, NULL},
+    {"multiply_matrices", ts_py_multiply_matrices, METH_VARARGS, NULL},
+    {"world_matrices", ts_py_world_matrices, METH_VARARGS, NULL},
+    {"joint_matrices", ts_py_joint_matrices, METH_VARARGS, NULL},
+    {"skinned", ts_py_skinned, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

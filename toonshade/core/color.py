@@ -111,20 +111,39 @@ class Color:
         return np.array(self.bind(tracing_in_gamma()), dtype or np.float32)
 
 
+_set_intensity, _set_is_srgb, _set_rgb = [vars(Color)[name].__set__ for name in Color.__slots__]
+
+
 def _make(rgb: Triple, is_srgb: bool, intensity: float = 1.0) -> Color:
     color = object.__new__(Color)
-    object.__setattr__(color, "rgb", rgb)
-    object.__setattr__(color, "is_srgb", is_srgb)
-    object.__setattr__(color, "intensity", intensity)
+    _set_rgb(color, rgb)
+    _set_is_srgb(color, is_srgb)
+    _set_intensity(color, intensity)
     return color
+
+
+BLACK, WHITE = _make((0.0,) * 3, False), _make((1.0,) * 3, False)
 
 
 def srgb(r: float, g: float, b: float, intensity: float = 1) -> Color:
     """The colour with these sRGB numbers, from 0 to 1, made `intensity` times as bright."""
     rgb = number("r", r), number("g", g), number("b", b)
-    if max(rgb) > 1 and all(isinstance(x, numbers.Integral) for x in (r, g, b)):
+    if (
+        type(r) is not float
+        and max(rgb) > 1
+        and all(isinstance(x, numbers.Integral) for x in (r, g, b))
+    ):
         raise ValueError(f"ts.srgb takes numbers from 0 to 1: write {_as_bytes((r, g, b))}")
     return _make(rgb, True, number("intensity", intensity, 0))
+
+
+def from_light(red: float, green: float, blue: float) -> Color:
+    """Linear light, finite and not negative, kept as sRGB numbers and an intensity."""
+    top = max(red, green, blue, 1.0)
+    r, g, b = _converted("linear_to_srgb", (red / top, green / top, blue / top))
+    return _make(
+        (1.0 if red == top else r, 1.0 if green == top else g, 1.0 if blue == top else b), True, top
+    )
 
 
 def to_color(name: str, value: Any) -> Color:
@@ -199,13 +218,17 @@ def _parse(name: str, text: str) -> Color:
 
 
 @cache
-def _decoder() -> _toonshade.Shader:
+def _converter(op_name: str) -> _toonshade.Shader:
     """The engine's own op, so that a colour equals the same pixel in a buffer on every CPU."""
-    op = [name for name, _, _ in _toonshade.OPS].index("srgb_to_linear")
+    op = [name for name, _, _ in _toonshade.OPS].index(op_name)
     code, outputs = array("i", [op, 0]).tobytes(), array("i", [1]).tobytes()
     return _toonshade.Shader((("x", 1, _toonshade.NUMBER),), code, outputs, b"", ())
 
 
+def _converted(op_name: str, rgb: Triple) -> Any:
+    return _converter(op_name).run((np.array(rgb),), None, False, True).tolist()
+
+
 @lru_cache(maxsize=1024)
 def _decode(rgb: Triple) -> Triple:
-    return tuple(_decoder().run((np.array(rgb),), None, False, True).tolist())
+    return tuple(_converted("srgb_to_linear", rgb))

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from toonshade.io.colors import BLACK, WHITE
-from toonshade.io.content import Array, Content, Finish, Map, Shape
-from toonshade.io.source import about
+from toonshade import _toonshade
+from toonshade.core.color import BLACK
+from toonshade.io.content import DIRECTED, Content, Finish, Map, Shape
+from toonshade.io.source import BLAMED, blame
 from toonshade.materials.definition import Kind
 from toonshade.materials.look import Material
 from toonshade.materials.paint import Paint
@@ -20,7 +21,7 @@ from toonshade.scene.transforms import IDENTITY, Matrix, compose
 from toonshade.values.arrays import extremes
 from toonshade.values.texture import Texture
 
-_DIRECTED = ("vertices", "normals", "tangents")
+_NO_MESH = Mesh([], [])
 
 
 def finishes_of(content: Content) -> list[Finish]:
@@ -28,37 +29,42 @@ def finishes_of(content: Content) -> list[Finish]:
 
 
 def maps_of(content: Content) -> list[Map]:
-    settings = [group for f in finishes_of(content) for group in (f.paint, f.params)]
-    return list({x: None for group in settings for x in group.values() if type(x) is Map})
+    values: list[Any] = []
+    for finish in finishes_of(content):
+        values += finish.paint.values()
+        values += finish.params.values()
+    return list({value: None for value in values if type(value) is Map})
 
 
 def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
     """Each shape becomes one Mesh and each finish one look and one Paint, however often used."""
     turn = None if content.turn is IDENTITY else content.turn
     meshes: dict[Shape, Mesh] = {}
-    for piece in content.pieces:
-        if piece.shape not in meshes:
-            with about(f"the part {piece.name!r}"):
-                meshes[piece.shape] = _mesh(piece.shape, turn)
-    finishes, looks, parts = finishes_of(content), {}, []
-    for finish, name in zip(finishes, _names(finishes), strict=True):
-        with about(f"the material {name!r}"):
-            looks[finish] = name, *_look(finish, textures)
-    for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=True):
-        name, look, paint = looks[piece.finish]
-        parts.append(
-            Part(
-                piece.name,
-                meshes[piece.shape],
-                paint,
-                look,
-                matrix,
-                name,
-                original=look,
-                axes=IDENTITY,
-            )
-        )
+    dressed = _dressed(finishes_of(content), textures)
+    parts = []
+    for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=False):
+        mesh = meshes.get(piece.shape)
+        if mesh is None:
+            try:
+                mesh = meshes[piece.shape] = _mesh(piece.shape, turn)
+            except BLAMED as error:
+                blame(f"the part {piece.name!r}", error)
+        parts.append(dressed[piece.finish].placed(piece.name, mesh, matrix))
     return Scene(parts)
+
+
+def _dressed(finishes: list[Finish], textures: Mapping[Map, Texture | None]) -> dict[Finish, Part]:
+    """For each finish, a part that is yet to be placed."""
+    parts = {}
+    for finish, name in zip(finishes, _names(finishes), strict=True):
+        try:
+            look, paint = _look(finish, textures)
+        except BLAMED as error:
+            blame(f"the material {name!r}", error)
+        parts[finish] = Part(
+            "", _NO_MESH, paint, look, IDENTITY, name, True, True, look, 0, IDENTITY
+        )
+    return parts
 
 
 def _transforms(content: Content, turn: Matrix | None) -> Matrix:
@@ -73,25 +79,16 @@ def _transforms(content: Content, turn: Matrix | None) -> Matrix:
     return matrices
 
 
-def _turned(vectors: Array, turn: Matrix) -> Array:
-    result = np.array(vectors, np.result_type(vectors, np.float32))
-    for row, signs in enumerate(turn[:3, :3].tolist()):
-        for column, sign in enumerate(signs):
-            if sign and (row, sign) != (column, 1):
-                np.multiply(vectors[:, column], sign, result[:, row])
-    return result
-
-
 def _mesh(shape: Shape, turn: Matrix | None) -> Mesh:
-    arrays: dict[str, Any] = dict(shape.arrays)
+    arrays: dict[str, Any] = shape.arrays
     if turn is not None:
-        arrays.update({name: _turned(arrays[name], turn) for name in _DIRECTED if name in arrays})
+        arrays = {k: _toonshade.turned(v, turn) if k in DIRECTED else v for k, v in arrays.items()}
     try:
         return Mesh(faces=shape.faces, crease=shape.crease, **arrays)
     except ValueError:  # exporters leave NaN for what they cannot work out; only positions matter
-        for name in arrays.keys() - {"vertices", "colors"}:
-            arrays[name] = np.where(abs(arrays[name]) < 1e30, arrays[name], 0)
-        return Mesh(faces=shape.faces, crease=shape.crease, **arrays)
+        names = arrays.keys() - {"vertices", "colors"}
+        mended = {name: np.where(abs(arrays[name]) < 1e30, arrays[name], 0) for name in names}
+        return Mesh(faces=shape.faces, crease=shape.crease, **arrays | mended)
 
 
 def _names(finishes: list[Finish]) -> list[str]:
@@ -111,7 +108,7 @@ def _names(finishes: list[Finish]) -> list[str]:
 
 
 def _look(finish: Finish, textures: Mapping[Map, Texture | None]) -> tuple[Material, Paint]:
-    params, paint = dict(finish.params), {"color": WHITE, "emission": BLACK, **finish.paint}
+    params, paint = dict(finish.params), dict(finish.paint)
     for values in (params, paint):
         for name, value in values.items():
             if type(value) is Map:

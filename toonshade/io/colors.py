@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
-from toonshade.core.color import Color, srgb
+from toonshade.core.color import BLACK, WHITE, Color, from_light, srgb
 from toonshade.core.errors import number, numbers_of
-from toonshade.terms.color import linear_to_srgb
 
-BLACK, WHITE = Color(0.0), Color(1.0)
+_NAME = "a colour"
 
 
 def linear_color(value: Any, strength: float = 1.0) -> Color:
@@ -18,16 +15,15 @@ def linear_color(value: Any, strength: float = 1.0) -> Color:
     as they are in gamma space, and come out too dark beside the textures."""
     if len(value) < 3:
         raise ValueError(f"a colour must be three numbers, not {value!r}")
-    red, green, blue = value[:3]
-    if red == green == blue and (level := red * strength) in (0, 1):
-        return WHITE if level else BLACK
-    rgb = [max(number("a colour", x * strength), 0.0) for x in (red, green, blue)]
-    intensity = max(*rgb, 1.0)
-    encoded = linear_to_srgb(np.array([x / intensity for x in rgb])).tolist()
-    red, green, blue = [1.0 if x == intensity else y for x, y in zip(rgb, encoded, strict=True)]
-    return srgb(red, green, blue, intensity)
+    red, green, blue = value[0] * strength, value[1] * strength, value[2] * strength
+    if red == green == blue and red in (0, 1):
+        return WHITE if red else BLACK
+    red, green, blue = number(_NAME, red), number(_NAME, green), number(_NAME, blue)
+    return from_light(
+        red if red > 0 else 0.0, green if green > 0 else 0.0, blue if blue > 0 else 0.0
+    )
 
 
 def display_color(value: Any) -> Color:
     """sRGB numbers from a file."""
-    return srgb(*numbers_of("a colour", value[:3], 3))
+    return srgb(*numbers_of(_NAME, value[:3], 3))

@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from toonshade.core.color import Color
-from toonshade.io.colors import BLACK
+from toonshade import _toonshade
+from toonshade.core.color import BLACK, Color
 from toonshade.materials.definition import Kind
 from toonshade.materials.looks import Toon
 from toonshade.materials.surface import AMBIENT
 from toonshade.scene.mesh import MAX_TRIANGLES
 from toonshade.scene.transforms import IDENTITY, Matrix
-from toonshade.values.arrays import extremes
 
 Array = NDArray[Any]
+
+DIRECTED = ("vertices", "normals", "tangents")
+"""The arrays of a Mesh that turn with it."""
 
 MAX_PARTS = 200_000
 MAX_TEXELS = 2**29
@@ -30,7 +32,7 @@ def check_total(count: int, things: str = "triangles", limit: int = MAX_TRIANGLE
         raise ValueError(f"its {count:,} {things} are past the limit of {limit:,}")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Picture:
     """An image file's bytes. `label` names it in errors. `promised` is true where the model
     vouches for the format, so that bytes of no known format are damage."""
@@ -41,7 +43,7 @@ class Picture:
     promised: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Map:
     """A Texture to be. `settings` are its keyword arguments.
 
@@ -57,7 +59,7 @@ class Map:
     maybe_heights: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Finish:
     """A material of the file: the arguments of its look and of its Paint, in which a Map stands
     for each texture."""
@@ -86,7 +88,7 @@ def toon_params(smoothness: float = 0.0) -> dict[str, Any]:
     }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Shape:
     """A Mesh to be. `arrays` are its keyword arguments with a row for each vertex."""
 
@@ -96,33 +98,26 @@ class Shape:
 
     def compacted(self) -> Shape:
         """Without the vertices that no face uses, which belong to other shapes."""
-        low, high = extremes(self.faces)
-        count = len(self.arrays["vertices"])
-        if low < 0 or high >= count:
-            raise ValueError(f"a face uses vertex {low if low < 0 else high:,} of only {count:,}")
-        if high + 1 - low == count <= self.faces.size:  # if any are unused, they are few
+        renumbered = _toonshade.used_vertices(self.faces, len(self.arrays["vertices"]))
+        if renumbered is None:
             return self
-        faces = np.subtract(self.faces, low, dtype=np.intp)
-        if high - low > 16 * faces.size:
-            rows, faces = np.unique(self.faces, return_inverse=True)
-        else:
-            used = np.zeros(high + 1 - low, bool)
-            used[faces] = True
-            if used.all():
-                arrays = {name: array[low : high + 1] for name, array in self.arrays.items()}
-                return Shape(faces if low else self.faces, arrays, self.crease)
-            rows, faces = np.flatnonzero(used) + low, (np.cumsum(used) - 1)[faces]
-        arrays = {name: array.take(rows, axis=0) for name, array in self.arrays.items()}
-        return Shape(faces.reshape(-1, 3), arrays, self.crease)
+        faces, rows = renumbered
+        low, end = rows.item(0), rows.item(-1) + 1
+        arrays = {
+            name: array[low:end] if end - low == len(rows) else _toonshade.take_rows(array, rows)
+            for name, array in self.arrays.items()
+        }
+        return Shape(faces, arrays, self.crease)
 
 
-class Piece(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Piece:
     """A Part to be."""
 
     name: str
     shape: Shape
     finish: Finish
-    transform: Matrix = IDENTITY
+    transform: Matrix = field(default_factory=lambda: IDENTITY)
 
 
 class Content(NamedTuple):
@@ -134,7 +129,7 @@ class Content(NamedTuple):
 
 def srgb_colors(fractions: Array) -> Array:
     """sRGB numbers from 0 to 1 as vertex colours, which are then right in either colour space."""
-    return np.array(np.nan_to_num(fractions).clip(0, 1) * 65535 + 0.5, np.uint16)
+    return np.array(np.fmin(np.fmax(fractions, 0.0), 1.0) * 65535.0 + 0.5, np.uint16)
 
 
 def top_down(uv: Array) -> Array:

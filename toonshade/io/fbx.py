@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from toonshade import _toonshade
 from toonshade.io.colors import linear_color
 from toonshade.io.content import (
     MAX_PARTS,
@@ -27,7 +28,6 @@ from toonshade.io.content import (
     top_down_transform,
 )
 from toonshade.io.polygons import Indexed, to_shapes
-from toonshade.io.skinning import handedness, moved_normals
 from toonshade.io.source import Source, about
 from toonshade.scene.transforms import IDENTITY
 from toonshade.values.file_errors import library_for
@@ -67,7 +67,7 @@ def read(source: Source) -> Content:
     return Content(pieces)
 
 
-def _skin_columns(skin: tuple[Any, list[Any]], count: int) -> Array:
+def _skin_matrices(skin: tuple[Any, list[Any]], count: int) -> Array:
     """Each vertex's blend of its joints' matrices, at any scale and without the translation."""
     blend, total = np.zeros((count, 3, 3)), np.zeros(count)
     for listed, shares, matrix in skin[1]:
@@ -76,7 +76,16 @@ def _skin_columns(skin: tuple[Any, list[Any]], count: int) -> Array:
         blend[rows] += weights[:, None, None] * np.array(matrix[:3])
         total[rows] += weights
     blend[total <= 0] = skin[0][:3]
-    return blend.transpose(1, 2, 0)
+    matrices = np.zeros((count, 4, 4))
+    matrices[:, :3, :3] = blend.swapaxes(1, 2)
+    return matrices
+
+
+def _skinned(matrices: Array, vertices: Array, normals: Array | None = None) -> tuple[Any, Array]:
+    """Each corner's normal through the matrix of its vertex, and whether that mirrors."""
+    own = vertices[:, None], np.ones((len(vertices), 1))
+    _, moved, _, mirrored = _toonshade.skinned(matrices, (own,), None, normals, None)
+    return moved, mirrored
 
 
 def _distinct(values: Array, rows: Array) -> tuple[Array, Array]:
@@ -95,16 +104,16 @@ def _shapes(mesh: dict[str, Any]) -> dict[int, Shape]:
         values = np.frombuffer(data).reshape(-1, _WIDTHS[name])
         rows = np.frombuffer(indices, np.int32)[corners].astype(np.intp)
         if name == "vertices":
-            skin = _skin_columns(mesh["skin"], len(values))[..., rows] if mesh["skin"] else None
+            skin = (_skin_matrices(mesh["skin"], len(values)), rows) if mesh["skin"] else None
         else:
             values = np.vstack([values, np.zeros(_WIDTHS[name])])  # for the index -1, or none
             if name == "normals" and skin is not None:
-                values, rows = moved_normals(skin, values[rows]), np.arange(len(rows))
+                values, rows = _skinned(*skin, values[rows])[0], np.arange(len(rows))
             values, rows = _distinct(top_down(values) if "uv" in name else values, rows)
         attributes[name] = Indexed(srgb_colors(values) if name == "colors" else values, rows)
     slots = np.frombuffer(mesh["materials"], np.uint32)
     shapes = to_shapes(sizes, attributes, slots if len(slots) else None)
-    if skin is not None and handedness(skin).mean() < 0:
+    if skin is not None and _skinned(*skin)[1].mean() > 0.5:
         for shape in shapes.values():
             shape.faces = shape.faces[:, ::-1]
     return shapes

@@ -10,13 +10,11 @@ import numpy as np
 
 from toonshade import _toonshade
 from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
-from toonshade.scene.transforms import cross, sin_cos
+from toonshade.scene.transforms import Vector, cross, sin_cos
 from toonshade.values.arrays import extremes
 
 MAX_CORNERS = 50_000
 """Of one polygon. The time to cut up a concave one grows with their square."""
-
-_FIRST_TRIANGLE = np.arange(3)
 
 
 class Indexed(NamedTuple):
@@ -24,6 +22,14 @@ class Indexed(NamedTuple):
 
     values: Array
     indices: Array
+
+    def at(self, corners: Array) -> Array:
+        rows: Array = _toonshade.take_rows(self.values, _narrow(self.indices.take(corners)))
+        return rows
+
+
+def _narrow(indices: Array) -> Array:
+    return np.ascontiguousarray(indices, np.int32)
 
 
 def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
@@ -44,32 +50,10 @@ def _unit(vectors: Array) -> Array:
     return np.where(lengths > 0, vectors / lengths, 0)
 
 
-def _cut(points: Array) -> Array:
-    """(polygons, triangles, 3) corner numbers, for (polygons, corners, 3) points."""
-    count, size = points.shape[:2]
-    fan = np.arange(size - 2)[:, None] + _FIRST_TRIANGLE
-    fan[:, 0] = 0
-    triangles = fan[None].repeat(count, axis=0)
-    spokes = np.ascontiguousarray((points[:, 1:] - points[:, :1]).T)
-    areas = _cross(spokes[:, :-1], spokes[:, 1:])
-    normals = areas.sum(axis=1)
-    # A fan is right unless one of its triangles faces backward.
-    folded = ((areas * normals[:, None]).sum(axis=0) < 0).any(axis=0).nonzero()[0]
-    if size == 4:
-        triangles[folded] = (fan + 1) % 4
-        return triangles
-    for index in folded:
-        ears = _ears(points[index] - points[index, 0], normals[:, index])[: size - 2]
-        if len(ears):
-            triangles[index] = 0
-            triangles[index, : len(ears)] = ears
-    return triangles
-
-
-def _ears(points: Array, normal: Array) -> Array:
+def _ears(points: Array, normal: Vector) -> Array:
     import mapbox_earcut
 
-    axis = int(abs(normal).argmax())
+    axis = max(range(3), key=lambda k: abs(normal[k]))
     flat = np.ascontiguousarray(points[:, [(axis + 1) % 3, (axis + 2) % 3]], float)
     if not np.isfinite(flat).all():
         return np.zeros((0, 3), int)
@@ -82,29 +66,23 @@ def _ears(points: Array, normal: Array) -> Array:
 def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
     """Triangles of corner numbers, and the polygon that each is from. `sizes` is how many corners
     each polygon has, and one with under three gives nothing."""
-    counts = np.maximum(sizes - 2, 0)
-    total = int(counts.sum())
-    check_total(total)
+    sizes = np.ascontiguousarray(sizes, np.int64)
+    check_total(int(np.maximum(sizes - 2, 0).sum()))
     check_total(extremes(sizes)[1], "corners in one polygon", MAX_CORNERS)
-    starts, firsts = sizes.cumsum() - sizes, counts.cumsum() - counts
-    triangles = np.empty((total, 3), np.intp)
-    for size, rows in _groups(sizes):
-        if size >= 3:
-            corners = starts[rows, None] + np.arange(size)
-            cut = corners[:, None]
-            if size > 3:
-                points = positions.values.take(positions.indices[corners], axis=0)
-                cut = _cut(points) + corners[:, :1, None]
-            triangles[firsts[rows, None] + np.arange(size - 2)] = cut
-    return triangles, np.arange(len(sizes)).repeat(counts)
+    values, indices = positions.values, _narrow(positions.indices)
+    triangles, polygons, concave = _toonshade.triangulate(sizes, values, indices)
+    for first, start, size, normal in concave:
+        points = _toonshade.take_rows(values, indices[start : start + size])
+        if len(ears := _ears(points - points[0], normal)[: size - 2]):
+            triangles[first : first + size - 2] = start
+            triangles[first : first + len(ears)] = ears + np.intp(start)
+    return triangles, polygons
 
 
 def weld(*indices: Array) -> tuple[Array, Array]:
     """Corners with all their indices equal are one vertex. Returns a corner of each vertex, and
     the vertex of each corner. Away from seams, a vertex is numbered by its first index."""
-    return _toonshade.weld(
-        tuple([np.ascontiguousarray(x, np.int32) for x in indices]), hash("weld")
-    )
+    return _toonshade.weld(tuple(map(_narrow, indices)), hash("weld"))
 
 
 def _places(points: Array) -> Array:
@@ -158,7 +136,7 @@ def to_shapes(
     arrays, vertices = {name: x.values for name, x in attributes.items()}, positions.indices
     if others:
         examples, vertices = weld(positions.indices, *others)
-        arrays = {k: x.values.take(x.indices.take(examples), 0) for k, x in attributes.items()}
+        arrays = {k: x.at(examples) for k, x in attributes.items()}
     if fewest == most == 3:
         check_total(len(sizes))
         faces = vertices.reshape(-1, 3)

@@ -15,7 +15,7 @@ from toonshade.core.color import Color, to_color
 from toonshade.core.errors import brief
 from toonshade.materials.look import Layers, Material
 from toonshade.materials.options import Options
-from toonshade.materials.parameters import Parameter
+from toonshade.materials.parameters import Parameter, switch_of
 from toonshade.materials.surface import AMBIENT
 from toonshade.materials.tracer import Trace, trace_look
 
@@ -85,6 +85,8 @@ class Definition(Kind):
             raise TypeError(f"the first argument of {function.__name__} must be the surface, `s`")
         functools.update_wrapper(self, function)
         self._declare({p.name: Parameter.declared(self.__name__, p) for p in declared[1:]})
+        self.defaults = {name: parameter.default for name, parameter in self.parameters.items()}
+        self.switches = {name: switch_of(value) for name, value in self.defaults.items()}
         self.function = function
         self.ambient: Color = to_color("ambient", ambient)
         self._derived = {name: rule for name, rule in options.items() if callable(rule)}
@@ -94,22 +96,24 @@ class Definition(Kind):
         _by_token[self._token] = self
 
     def _make(self, params: dict[str, Any]) -> Material:
-        defaults = {name: parameter.default for name, parameter in self.parameters.items()}
-        return Material(self, defaults, Options(), params)
+        return Material(self, Options(), params)
 
     def options(self, params: Mapping[str, Any]) -> Options:
         """The options that the decorator gave."""
-        if not self._derived:
-            return self._options
-        return self._options.changed(**{name: rule(params) for name, rule in self._derived.items()})
+        options = self._options
+        for name, rule in self._derived.items():
+            if (value := rule(params)) is not None:
+                options = options.changed(**{name: value})
+        return options
 
     def trace(
         self, params: Mapping[str, Any], switches: Hashable, gamma: bool, outline: bool
     ) -> Trace:
         key = (switches, gamma, outline)
-        if key not in self._traces:
-            self._traces[key] = trace_look(self.function, params, gamma, outline)
-        return self._traces[key]
+        trace = self._traces.get(key)
+        if trace is None:
+            trace = self._traces[key] = trace_look(self.function, params, gamma, outline)
+        return trace
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         """By name where another process can import it, and otherwise with its code."""

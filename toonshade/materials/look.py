@@ -5,8 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace as replace_field
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -37,32 +36,38 @@ class Material:
     _params: dict[str, Any]
     _options: Options
     _own_options: Options
+    _switch_of: dict[str, Hashable]
     _switches: Hashable
     _bound: dict[Hashable, Any]
 
     def __init__(
         self,
         definition: Definition,
-        params: Mapping[str, Any],
         options: Options,
-        changes: Mapping[str, Any] = MappingProxyType({}),
+        changes: Mapping[str, Any],
+        base: Material | None = None,
     ) -> None:
+        """What is not in `changes` is as in `base`, or else has its default."""
         own = vars(self)  # sooner than through __setattr__
         own["_definition"], own["_own_options"], own["_bound"] = definition, options, {}
-        own["_params"] = values = {**params, **self._checked(changes)}
+        own["_params"] = values = (base._params if base else definition.defaults).copy()
+        own["_switch_of"] = switches = (base._switch_of if base else definition.switches).copy()
+        parameters = definition.parameters
+        for name, value in changes.items():
+            if name not in parameters:
+                self._refuse(name)
+            if value is not values[name]:
+                values[name] = value = parameters[name].check(value)
+                switches[name] = switch_of(value)
         own["_options"] = options.over(definition.options(values))
-        own["_switches"] = tuple(map(switch_of, values.values()))
+        own["_switches"] = tuple(switches.values())
         self.traces()  # a mistake in the function shows here, and not at the first picture
 
-    def _checked(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        parameters = self.parameters
-        for name in changes:
-            if name not in parameters:
-                hint = suggest(name, parameters)
-                if name in Options._fields:
-                    hint = f"It is an option: use .with_options({name}=...)."
-                raise TypeError(f"{self.name} has no parameter {name!r}. {hint}")
-        return {name: parameters[name].check(value) for name, value in changes.items()}
+    def _refuse(self, name: str) -> NoReturn:
+        hint = suggest(name, self.parameters)
+        if name in Options._fields:
+            hint = f"It is an option: use .with_options({name}=...)."
+        raise TypeError(f"{self.name} has no parameter {name!r}. {hint}")
 
     @property
     def kind(self) -> Kind | None:
@@ -104,7 +109,7 @@ class Material:
 
     def replace(self, /, **params: Any) -> Material:
         """The same look with other values. Only a new setting of a switch is traced again."""
-        return Material(self._definition, self._params, self._own_options, params)
+        return Material(self._definition, self._own_options, params, self)
 
     def with_options(self, **options: Any) -> Material:
         """The same look, drawn another way. None unsets an option.
@@ -117,7 +122,7 @@ class Material:
         queue: the draw order, numbered as in Unity.
         outline: an Outline, a width in pixels, or False for none.
         """
-        return Material(self._definition, self._params, self._own_options.changed(**options))
+        return Material(self._definition, self._own_options.changed(**options), {}, self)
 
     def adjust(self, /, **changes: Any) -> Material:
         """replace() for the names that are parameters, and with_options() for the options."""
@@ -288,7 +293,8 @@ class Layers(Material):
         return self._layers
 
     def replace(self, /, **params: Any) -> Material:
-        checked = self._checked(params)
+        parameters = self._parameters
+        checked = {k: (parameters.get(k) or self._refuse(k)).check(v) for k, v in params.items()}
         layers = []
         for layer, names in zip(self._layers, self._names, strict=True):
             changes = {own: params[own] for own in names if own in params}

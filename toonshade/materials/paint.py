@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from toonshade.core.color import to_color
+from toonshade.core.color import BLACK, WHITE, to_color
 from toonshade.core.errors import number
 from toonshade.core.graph import Value
 from toonshade.materials.parameters import switch_of, traced, uniforms
@@ -23,7 +23,7 @@ PREFIX = "paint:"
 _derived: WeakKeyDictionary[Paint, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Paint:
     """What a look sees as s.albedo, s.alpha, s.shade_color and s.emission, and its normal map.
 
@@ -32,32 +32,45 @@ class Paint:
     `shade_color`, it is half the albedo. `normal_map` is in tangent space, with green up.
     """
 
-    color: Any = 1.0
-    texture: Any = None
-    alpha: float = 1.0
-    vertex_colors: bool = True
-    shade_color: Any = None
-    shade_texture: Any = None
-    emission: Any = 0.0
-    emission_texture: Any = None
-    normal_map: Any = None
-    normal_scale: float = 1.0
-    normal_green: float = 1.0  # -1 for a map whose green points down
+    color: Any
+    texture: Any
+    alpha: float
+    vertex_colors: bool
+    shade_color: Any
+    shade_texture: Any
+    emission: Any
+    emission_texture: Any
+    normal_map: Any
+    normal_scale: float
+    normal_green: float  # -1 for a map whose green points down
 
-    def __post_init__(self) -> None:
-        values = vars(self)
-        for name in ("alpha", "normal_scale", "normal_green"):
-            values[name] = number(name, values[name])
-        for name in ("color", "emission"):
-            values[name] = to_color(name, values[name])
-        if self.shade_color is not None:
-            values["shade_color"] = to_color("shade_color", self.shade_color)
-        for name in ("texture", "shade_texture", "emission_texture", "normal_map"):
-            if values[name] is not None:
-                values[name] = to_texture(values[name], srgb=name != "normal_map")
-        if self.normal_map is not None and self.normal_map.srgb:
-            values["normal_map"] = self.normal_map.replace(srgb=False)
-        values["vertex_colors"] = bool(self.vertex_colors)
+    def __init__(
+        self,
+        color: Any = WHITE,
+        texture: Any = None,
+        alpha: float = 1.0,
+        vertex_colors: bool = True,
+        shade_color: Any = None,
+        shade_texture: Any = None,
+        emission: Any = BLACK,
+        emission_texture: Any = None,
+        normal_map: Any = None,
+        normal_scale: float = 1.0,
+        normal_green: float = 1.0,
+    ) -> None:
+        own = vars(self)
+        own["color"] = to_color("color", color)
+        own["texture"] = None if texture is None else to_texture(texture)
+        own["alpha"] = number("alpha", alpha)
+        own["vertex_colors"] = bool(vertex_colors)
+        own["shade_color"] = None if shade_color is None else to_color("shade_color", shade_color)
+        own["shade_texture"] = None if shade_texture is None else to_texture(shade_texture)
+        own["emission"] = to_color("emission", emission)
+        own["emission_texture"] = None if emission_texture is None else to_texture(emission_texture)
+        bumps = None if normal_map is None else to_texture(normal_map, srgb=False)
+        own["normal_map"] = bumps.replace(srgb=False) if bumps and bumps.srgb else bumps
+        own["normal_scale"] = number("normal_scale", normal_scale)
+        own["normal_green"] = number("normal_green", normal_green)
 
     def _kept(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """Kept outside the paint, whose vars() are its fields and no more."""

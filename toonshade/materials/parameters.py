@@ -131,6 +131,8 @@ class Parameter:
             return number(name, value)
         if kind == "color":
             return to_color(name, value)
+        if kind == "texture" and isinstance(value, Texture):
+            return value
         if kind == "vector":
             return numbers_of(name, value, len(value if self.optional else self.default))
         if kind == "switch":
@@ -147,13 +149,18 @@ class Parameter:
         raise TypeError(f"{name} must be a ts.{wanted.__name__}, not {brief(value)}")
 
 
+_ONE_NUMBER, _THREE_NUMBERS = (float, 1), (float, 3)
+
+
 def switch_of(value: Any) -> Hashable:
     """What of a stored value a trace depends on."""
     if isinstance(value, float):
-        return float, 1
+        return _ONE_NUMBER
+    if isinstance(value, Color):
+        return _THREE_NUMBERS
     if value is None or isinstance(value, (bool, str)):
         return value
-    if isinstance(value, (Color, tuple)):
+    if isinstance(value, tuple):
         return float, len(value)
     lookup: Lookup = value
     return type(lookup), lookup.switch()

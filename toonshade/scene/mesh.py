@@ -14,8 +14,6 @@ from toonshade.core.errors import number
 from toonshade.materials.paint import Paint
 from toonshade.scene.transforms import sin_cos
 from toonshade.terms.color import srgb_to_linear
-from toonshade.values.arrays import extremes
-from toonshade.values.image_files import with_alpha
 from toonshade.values.texture import Texture
 
 if TYPE_CHECKING:
@@ -64,25 +62,20 @@ class Mesh:
         tangents: Any = None,
         crease: float = 40,
     ) -> None:
-        points = _rows("vertices", vertices, (3,))
-        count = len(points)
+        colors = None if colors is None else real_array("colors", colors)
+        copies = _toonshade.mesh_arrays(
+            real_array, vertices, faces, normals, uv, uv2, colors, tangents
+        )
+        if colors is not None:
+            refuse_ambiguous("colors", colors)
         painted = texture is not None or normal_map is not None
         if painted and uv is None:
             raise ValueError("a mesh with a texture or a normal map needs uv")
-        vars(self).update(
-            vertices=_finite(
-                "vertices", points, np.float32 if points.dtype == np.float32 else float
-            ),
-            faces=_indices(faces, count),
-            normals=_attribute("normals", normals, count, 3),
-            uv=_attribute("uv", uv, count, 2),
-            uv2=_attribute("uv2", uv2, count, 2),
-            colors=None if colors is None else _colors(colors, count),
-            tangents=_attribute("tangents", tangents, count, 4),
-            crease=number("crease", crease, 0, 180),
-            paint=Paint(texture=texture, normal_map=normal_map) if painted else _BARE,
-            _cache={},
-        )
+        own = vars(self)
+        own["vertices"], own["faces"], own["normals"] = copies[:3]
+        own["uv"], own["uv2"], own["colors"], own["tangents"] = copies[3:]
+        own["crease"], own["_cache"] = number("crease", crease, 0, 180), {}
+        own["paint"] = Paint(texture=texture, normal_map=normal_map) if painted else _BARE
 
     @property
     def texture(self) -> Texture | None:
@@ -139,63 +132,6 @@ class Mesh:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} triangles>"
 
 
-def _rows(name: str, value: Any, widths: tuple[int, ...], count: int | None = None) -> NDArray[Any]:
-    array = real_array(name, value)
-    shape = array.shape
-    if shape == (0,):
-        return _rows(name, array.reshape(0, widths[0]), widths, count)
-    if len(shape) != 2 or shape[1] not in widths or count not in (None, shape[0]):
-        wanted = " or ".join(f"({'N' if count is None else count}, {width})" for width in widths)
-        raise ValueError(f"{name} must have shape {wanted}, not {shape}")
-    if shape[0] > MAX_TRIANGLES:
-        raise ValueError(f"{shape[0]:,} {name} are past the limit of {MAX_TRIANGLES:,}")
-    return array
-
-
 def _frozen(copy: NDArray[Any]) -> NDArray[Any]:
     copy.setflags(write=False)
     return copy
-
-
-def _finite(name: str, array: NDArray[Any], dtype: Any) -> NDArray[Any]:
-    if array.dtype == dtype:
-        copy = array.copy()
-    else:
-        with np.errstate(over="ignore", invalid="ignore"):
-            copy = array.astype(dtype, "C")
-    low, high = extremes(copy)
-    if not -1e100 < low <= high < 1e100:
-        row = int(np.argmin((abs(copy.astype(float)) < 1e100).all(axis=1)))
-        raise ValueError(f"{name} must be finite, but {name}[{row}] is {array[row].tolist()}")
-    return _frozen(copy)
-
-
-def _attribute(name: str, value: Any, count: int, width: int) -> NDArray[np.float32] | None:
-    if value is None:
-        return None
-    array = _rows(name, value, (width,), count)
-    if width > 2 and array.dtype.kind == "u":
-        raise TypeError(f"{name} must be signed vectors, not {array.dtype}: see ts.decode_normals")
-    return _finite(name, array, np.float32)
-
-
-def _colors(value: Any, count: int) -> NDArray[Any]:
-    array = _rows("colors", value, (3, 4), count)
-    refuse_ambiguous("colors", array)
-    if array.dtype.kind == "u" and array.itemsize > 2:
-        raise TypeError(f"colors must be uint8, uint16 or float, not {array.dtype}")
-    rgba = with_alpha(array[None])[0]
-    return _finite("colors", rgba, rgba.dtype if array.dtype.kind == "u" else np.float32)
-
-
-def _indices(value: Any, count: int) -> NDArray[np.int32]:
-    faces = _rows("faces", value, (3,))
-    if faces.size and faces.dtype.kind not in "iu":
-        raise TypeError(f"faces must hold integers, not {faces.dtype}")
-    low, high = extremes(faces)
-    if faces.size and (low < 0 or high >= count):
-        row = int(np.argmax(((faces < 0) | (faces >= count)).any(axis=1)))
-        raise ValueError(
-            f"faces[{row}] is {faces[row].tolist()}: an index is out of range for {count} vertices"
-        )
-    return _frozen(faces.astype(np.int32, "C"))

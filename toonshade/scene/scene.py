@@ -54,6 +54,14 @@ class Part:
     def options(self) -> Options:
         return inherit(self.material, self.original)
 
+    def placed(self, name: str, mesh: Mesh, transform: Matrix) -> Part:
+        """Another part, dressed as this one is."""
+        new = object.__new__(Part)
+        own = vars(new)
+        own.update(vars(self))
+        own["name"], own["mesh"], own["transform"] = name, mesh, transform
+        return new
+
     def __str__(self) -> str:
         return self.name
 
@@ -109,17 +117,19 @@ class Scene:
         self._extend(list(parts))
 
     def _extend(self, parts: list[Part]) -> None:
+        triangles, last_group = self._triangles, self._groups - 1
         for part in parts:
             if not isinstance(part, Part):
                 raise TypeError(
                     f"a Scene is made of parts, not {brief(part)}: use Scene().add(...)"
                 )
-        triangles = self._triangles + sum([len(part.mesh.faces) for part in parts])
+            triangles += len(part.mesh.faces)
+            if part.group > last_group:
+                last_group = part.group
         if triangles > MAX_TRIANGLES:
             raise ValueError(f"{triangles:,} triangles are past the limit of {MAX_TRIANGLES:,}")
         self._parts += parts
-        self._groups = max([self._groups, *[part.group + 1 for part in parts]])
-        self._triangles, self._cache = triangles, {}
+        self._triangles, self._groups, self._cache = triangles, last_group + 1, {}
 
     def add(
         self,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from toonshade import _toonshade
 from toonshade.core.arguments import real_array
 from toonshade.core.errors import number, numbers_of
 from toonshade.values.arrays import extremes
@@ -48,12 +49,11 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 def compose(first: Matrix, *others: Matrix) -> Matrix:
-    """The matrix product, over any leading axes."""
+    """The matrix product. Each factor is one matrix, or a stack of them of a common shape."""
     for matrix in others:
-        terms = first[..., :, :, None] * matrix[..., None, :, :]
-        first = terms[..., 0, :]
-        for k in range(1, terms.shape[-2]):  # in this order, which sum() does not promise
-            first = first + terms[..., k, :]
+        first = _toonshade.multiply_matrices(
+            np.asarray(first, order="C"), np.asarray(matrix, order="C")
+        )
     return first
 
 

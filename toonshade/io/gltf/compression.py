@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from toonshade.io.content import Array
+from toonshade.io.gltf.schema import MeshoptView
 from toonshade.values.file_errors import library_for
 
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
-def decode_meshopt(
-    data: memoryview, count: int, stride: int, settings: dict[str, Any], name: str
-) -> memoryview:
+def decode_meshopt(data: memoryview, packed: MeshoptView, name: str) -> memoryview:
     meshopt = library_for(name, "meshopt", "meshopt")
-    packing = settings["mode"], settings.get("filter", "NONE")
+    layout = packed.count, packed.byte_stride, packed.mode, packed.filter
     try:
-        rows = meshopt.decode_gltf_buffer(bytes(data), count, stride, *packing)
+        rows = meshopt.decode_gltf_buffer(bytes(data), *layout)
     except (RuntimeError, ValueError) as error:
         raise ValueError(f"its {name} data is damaged: {error}") from None
     return memoryview(rows.tobytes())
 
 
-def decode_draco(data: memoryview, wanted: dict[str, Any]) -> tuple[Array, dict[str, Array]]:
+def decode_draco(data: memoryview, wanted: dict[str, int]) -> tuple[Array, dict[str, Array]]:
     """The faces, and the attributes that `wanted` maps from names to Draco's numbers."""
     draco = library_for(DRACO, "DracoPy", "draco")
     try:

@@ -4,20 +4,19 @@ here before it is used."""
 from __future__ import annotations
 
 import base64
-import json
 import struct
-from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
-from toonshade.core.errors import brief, whole
+from toonshade.core.errors import brief
 from toonshade.io.content import Array, Picture, check_total
+from toonshade.io.gltf import schema
 from toonshade.io.gltf.compression import MESHOPT, decode_meshopt
-from toonshade.io.source import BLAMED, Source, blame
+from toonshade.io.source import BLAMED, Source, about, blame
+from toonshade.values.arrays import extremes
 
-Json = dict[str, Any]
 T = TypeVar("T")
 
 _CODES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -37,17 +36,14 @@ _UNDERSTOOD = {
 }
 
 
-def extension(entry: Json, name: str) -> Json | None:
-    found: Json | None = entry["extensions"].get(name) if entry.get("extensions") else None
-    return found
-
-
-def size(entry: Json, name: str, default: int | None = None) -> int:
-    """A count, length or offset."""
-    value = entry[name] if default is None else entry.get(name, default)
-    if type(value) is int and 0 <= value < 2**30:  # Python compares these soonest
-        return value
-    return whole(name, int(value) if type(value) is float and value % 1 == 0 else value, 0, 2**53)
+def item(entries: list[T], kind: str, index: int) -> T:
+    """An entry of the list that the file calls `kind`."""
+    if not 0 <= index < len(entries):
+        raise ValueError(f"there is no {kind}[{brief(index)}]: the file has {len(entries)}")
+    entry = entries[index]
+    if isinstance(entry, ValueError):
+        raise entry
+    return entry
 
 
 def _chunks(data: bytes) -> dict[bytes, memoryview]:
@@ -85,60 +81,34 @@ def _spellings(uri: str) -> list[str]:
 
 
 class Document:
+    """Each buffer, view, accessor and picture is read once, and an error in it names it."""
+
     def __init__(self, source: Source) -> None:
         binary = source.data.startswith(b"glTF")
         chunks = _chunks(source.data) if binary else {}
-        try:
-            self.json: Json = json.loads(
-                bytes(chunks[b"JSON"]).rstrip(b"\0") if binary else source.data
-            )
-        except ValueError as error:
-            raise ValueError(f"its JSON is truncated or damaged: {error}") from None
-        if not isinstance(self.json, dict) or "asset" not in self.json:
-            raise ValueError("it is not glTF: its JSON has no 'asset'")
-        if not (version := str(self.json["asset"]["version"])).startswith("2"):
-            raise ValueError(f"it is glTF version {version}, and only version 2 can be read")
-        required = set(self.json.get("extensionsRequired") or ())
+        self.gltf = schema.decode(chunks[b"JSON"] if binary else source.data)
+        required = set(self.gltf.extensions_required)
         self._packings = required.intersection(MESHOPT)  # where it is optional, so is decoding it
-        if unknown := sorted(required - _UNDERSTOOD):
-            raise ValueError(f"it requires the unsupported extension {', '.join(unknown)}")
+        if unknown := required - _UNDERSTOOD:
+            raise ValueError(f"it requires the unsupported extension {', '.join(sorted(unknown))}")
         self.source, self._binary = source, chunks.get(b"BIN\0")
-        self._made: dict[Hashable, Any] = {}
+        self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, tuple[memoryview, int]] = {}
+        self._arrays: dict[int, Array] = {}
+        self._floats: dict[int, Array] = {}
+        self._pictures: dict[int, Picture | None] = {}
         self._unpacked, self._held = 0, len(source.data)
 
-    def item(self, kind: str, index: Any) -> Json:
-        entries = self.json.get(kind) or ()
-        if type(index) is not int or not 0 <= index < len(entries):
-            raise ValueError(f"there is no {kind}[{brief(index)}]: the file has {len(entries)}")
-        entry: Json = entries[index]
-        return entry
-
-    def check(self, kind: str, indices: Any) -> None:
-        """The check of `item`, for a whole list."""
-        if indices and set(map(type, indices)) != {int}:
-            self.item(kind, next(index for index in indices if type(index) is not int))
-        for index in (min(indices), max(indices)) if indices else ():
-            self.item(kind, index)
-
-    def once(self, kind: str, index: Any, make: Callable[[Json], T], key: Hashable = None) -> T:
-        """What `make` gives for an entry, which is kept, and whose errors name the entry."""
-        made, key = self._made, (kind, index, key)
-        if type(index) is not int or key not in made:
-            entry = self.item(kind, index)
-            try:
-                made[key] = make(entry)
-            except BLAMED as error:
-                blame(f"{kind}[{index}]", error)
-        result: T = made[key]
-        return result
+    def accessor(self, index: int) -> schema.Accessor:
+        return item(self.gltf.accessors, "accessors", index)
 
     def unpack(self, count: int) -> None:
         """Counts bytes that are about to be made, and are not in the file as they are."""
         self._unpacked += count
         check_total(self._unpacked, "bytes of unpacked buffers", 2**31)
 
-    def _buffer(self, entry: Json) -> memoryview:
-        uri, length = entry.get("uri"), size(entry, "byteLength")
+    def _buffer(self, entry: schema.Buffer) -> memoryview:
+        uri, length = entry.uri, entry.byte_length
         data: bytes | memoryview | None = self._binary
         if uri and uri[:5].lower() == "data:":
             data, uri = _inline(uri), None
@@ -155,34 +125,44 @@ class Document:
             )
         return memoryview(data)[:length]
 
-    def _span(self, entry: Json) -> memoryview:
-        data = self.once("buffers", entry["buffer"], self._buffer)
-        start, length = size(entry, "byteOffset", 0), size(entry, "byteLength")
-        if start + length > len(data):
-            raise ValueError(f"it ends at byte {start + length:,} of a buffer of {len(data):,}")
-        return data[start : start + length]
+    def _span(self, entry: schema.BufferView | schema.MeshoptView) -> memoryview:
+        data = self._buffers.get(index := entry.buffer)
+        if data is None:
+            buffer = item(self.gltf.buffers, "buffers", index)
+            with about(f"buffers[{index}]"):
+                data = self._buffers[index] = self._buffer(buffer)
+        end = entry.byte_offset + entry.byte_length
+        if end > len(data):
+            raise ValueError(f"it ends at byte {end:,} of a buffer of {len(data):,}")
+        return data[entry.byte_offset : end]
 
-    def _view(self, entry: Json) -> tuple[memoryview, int]:
-        """Its bytes and its stride, or 0 for none."""
+    def _unpacked_span(self, entry: schema.BufferView) -> memoryview:
         for name in self._packings:
-            if packed := extension(entry, name):
-                count, stride = size(packed, "count"), size(packed, "byteStride")
-                data = self._span(packed)
-                if count * stride > 1024 * len(data):  # the codec never packs so tightly
-                    raise ValueError(f"{len(data):,} bytes cannot hold {count:,} elements")
-                self.unpack(count * stride)
-                return decode_meshopt(data, count, stride, packed, name), size(
-                    entry, "byteStride", 0
-                )
-        return self._span(entry), size(entry, "byteStride", 0)
+            if given := (entry.extensions or {}).get(name):
+                packed = schema.convert(given, schema.MeshoptView, name)
+                data, size = self._span(packed), packed.count * packed.byte_stride
+                if size > 1024 * len(data):  # the codec never packs so tightly
+                    raise ValueError(f"{len(data):,} bytes cannot hold {packed.count:,} elements")
+                self.unpack(size)
+                return decode_meshopt(data, packed, name)
+        return self._span(entry)
 
-    def view(self, index: Any) -> memoryview:
-        return self.once("bufferViews", index, self._view)[0]
+    def view(self, index: int) -> tuple[memoryview, int]:
+        """Its bytes and its stride, or 0 for none."""
+        view = self._views.get(index)
+        if view is None:
+            entry = item(self.gltf.buffer_views, "bufferViews", index)
+            try:
+                data = self._unpacked_span(entry) if self._packings else self._span(entry)
+            except BLAMED as error:
+                blame(f"bufferViews[{index}]", error)
+            view = self._views[index] = data, entry.byte_stride
+        return view
 
-    def _rows(self, entry: Json, component: Any, count: int, width: int) -> Array:
-        dtype = _dtype(component)
-        data, stride = self.once("bufferViews", entry["bufferView"], self._view)
-        start, row = size(entry, "byteOffset", 0), dtype.itemsize * width
+    def _rows(self, view: int, start: int, dtype: np.dtype[Any], count: int, width: int) -> Array:
+        data, stride = self.view(view)
+        size = dtype.itemsize
+        row = size * width
         stride = stride or row
         end = start + (count and (count - 1) * stride + row)
         if stride < row:
@@ -191,62 +171,85 @@ class Document:
             raise ValueError(
                 f"its {count:,} elements need {end:,} bytes of a view of {len(data):,}"
             )
-        return np.ndarray((count, width), dtype, data, start, (stride, dtype.itemsize))
+        return np.ndarray((count, width), dtype, data, start, (stride, size))
 
-    def _accessor(self, entry: Json) -> Array:
-        count, component, width = size(entry, "count"), entry["componentType"], entry["type"]
-        if width not in _WIDTHS:
-            raise ValueError(f"its type {brief(width)} is not one of {', '.join(_WIDTHS)}")
-        if "bufferView" in entry:
-            values = self._rows(entry, component, count, _WIDTHS[width])
+    def _array(self, entry: schema.Accessor) -> Array:
+        count, dtype, width = entry.count, _dtype(entry.component_type), _WIDTHS.get(entry.type)
+        if width is None:
+            raise ValueError(f"its type {brief(entry.type)} is not one of {', '.join(_WIDTHS)}")
+        if entry.buffer_view is not None:
+            values = self._rows(entry.buffer_view, entry.byte_offset, dtype, count, width)
         else:
-            values = np.broadcast_to(np.zeros((), _dtype(component)), (count, _WIDTHS[width]))
             check_total(count, "elements without data", max(2**20, self._held))
-        if sparse := entry.get("sparse"):
-            changed, where = size(sparse, "count"), sparse["indices"]
-            rows = self._rows(where, where["componentType"], changed, 1)[:, 0]
-            if rows.dtype.kind != "u" or (changed and rows.max() >= count):
-                raise ValueError(f"its sparse indices must be whole numbers below {count:,}")
-            self.unpack(values.nbytes)
-            values = values.copy()
-            values[rows] = self._rows(sparse["values"], component, changed, _WIDTHS[width])
+            values = np.ndarray((count, width), dtype, bytes(dtype.itemsize), 0, (0, 0))
+        return values if entry.sparse is None else self._patched(values, entry.sparse)
+
+    def _patched(self, values: Array, sparse: schema.Sparse) -> Array:
+        (count, width), where, new = values.shape, sparse.indices, sparse.values
+        dtype = _dtype(where.component_type)
+        rows = self._rows(where.buffer_view, where.byte_offset, dtype, sparse.count, 1)[:, 0]
+        if dtype.kind != "u" or (sparse.count and extremes(rows)[1] >= count):
+            raise ValueError(f"its sparse indices must be whole numbers below {count:,}")
+        self.unpack(values.nbytes)
+        values = values.copy()
+        values[rows] = self._rows(new.buffer_view, new.byte_offset, values.dtype, len(rows), width)
         return values
 
-    def stored(self, index: Any, what: str, *widths: int) -> Array:
+    def stored(self, index: int, what: str, widths: tuple[int, ...]) -> Array:
         """An accessor's (count, width) numbers as they are in the file."""
-        values = self.once("accessors", index, self._accessor)
+        values = self._arrays.get(index)
+        if values is None:
+            entry = item(self.gltf.accessors, "accessors", index)
+            try:
+                values = self._arrays[index] = self._array(entry)
+            except BLAMED as error:
+                blame(f"accessors[{index}]", error)
         if values.shape[1] not in widths:
             raise ValueError(f"{what} has {values.shape[1]} components, not {widths[0]}")
         return values
 
-    def floats(self, index: Any, what: str, *widths: int) -> Array:
+    def floats(self, index: int, what: str, widths: tuple[int, ...]) -> Array:
         """The same as float32, with normalised integers scaled."""
-        values = self.stored(index, what, *widths)
+        values = self.stored(index, what, widths)
         if values.dtype.kind == "f":
             return values
-        return self.once("accessors", index, lambda entry: as_floats(values, entry), "floats")
+        if index not in self._floats:
+            self._floats[index] = as_floats(values, self.accessor(index))
+        return self._floats[index]
 
-    def picture(self, index: Any) -> Picture | None:
-        def make(entry: Json) -> Picture | None:
-            uri, name = entry.get("uri"), str(entry.get("name") or f"image{index}")
-            if uri and uri[:5].lower() != "data:":
-                return self.source.picture(*_spellings(uri))
-            data = _inline(uri) if uri else self.view(entry["bufferView"])
-            self.unpack(len(data))
-            return Picture(name, f"images[{index}] ({name})", data, promised=True)
+    def picture(self, index: int) -> Picture | None:
+        if index not in self._pictures:
+            entry = item(self.gltf.images, "images", index)
+            try:
+                self._pictures[index] = self._picture(index, entry)
+            except BLAMED as error:
+                blame(f"images[{index}]", error)
+        return self._pictures[index]
 
-        return self.once("images", index, make)
+    def _picture(self, index: int, entry: schema.Image) -> Picture | None:
+        uri, name = entry.uri, str(entry.name or f"image{index}")
+        data: bytes | memoryview
+        if uri and uri[:5].lower() != "data:":
+            return self.source.picture(*_spellings(uri))
+        if uri:
+            data = _inline(uri)
+        elif entry.buffer_view is not None:
+            data = self.view(entry.buffer_view)[0]
+        else:
+            raise KeyError("bufferView")
+        self.unpack(len(data))
+        return Picture(name, f"images[{index}] ({name})", data, True)
 
 
-def _dtype(component: Any) -> np.dtype[Any]:
+def _dtype(component: int) -> np.dtype[Any]:
     if component not in _COMPONENTS:
         raise ValueError(f"its componentType {brief(component)} is unknown")
     return _COMPONENTS[component]
 
 
-def as_floats(values: Array, accessor: Json) -> Array:
-    floats = values.astype(np.float32)
-    if values.dtype.kind == "f" or not accessor.get("normalized"):
+def as_floats(values: Array, accessor: schema.Accessor) -> Array:
+    floats, kind = values.astype(np.float32), values.dtype.kind
+    if kind == "f" or not accessor.normalized:
         return floats
-    floats /= np.iinfo(values.dtype).max
-    return np.maximum(floats, -1, out=floats)
+    floats /= (1 << 8 * values.itemsize - (kind == "i")) - 1.0
+    return np.maximum(floats, -1.0, out=floats) if kind == "i" else floats

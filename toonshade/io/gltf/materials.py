@@ -7,126 +7,155 @@ from typing import Any
 
 from toonshade.core.errors import choice, number, numbers_of
 from toonshade.io.content import Finish, Map, Picture, toon_params
-from toonshade.io.gltf import vrm
-from toonshade.io.gltf.document import Document, Json, extension, size
-from toonshade.materials.looks import Unlit
+from toonshade.io.gltf import schema, vrm
+from toonshade.io.gltf.document import Document, item
+from toonshade.io.gltf.schema import Json, TextureInfo
+from toonshade.io.source import BLAMED, blame
+from toonshade.materials.looks import Toon, Unlit
 from toonshade.scene.transforms import sin_cos
 
 _WRAPS = {33071: "clamp", 33648: "mirror"}
 _NEAREST, _LINEAR = 9728, 9729
+_NO_SAMPLER = schema.Sampler()
 
 
 class Materials:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._plain = Finish(options={"double_sided": False})
-        self._legacy = vrm.LegacyMaterials(document)
+        self._legacy = vrm.LegacyMaterials(document.gltf.extensions.legacy_vrm)
+        self._read: dict[int | None, tuple[Finish, tuple[int, ...]]] = {}
+        self._textures: dict[int, tuple[Picture | None, Json]] = {}
+        self._transforms: dict[schema.UvTransform, Any] = {}
+        self._maps: list[Map] = []  # of the material that is being read
 
-    def get(self, index: Any) -> tuple[Finish, tuple[int, ...]]:
+    def get(self, index: int | None) -> tuple[Finish, tuple[int, ...]]:
         """A material, and the TEXCOORD numbers that are its first and second UV set."""
-        if index is None or index == -1:  # as early VRM exporters wrote for none
-            return self._plain, (0, 1)
-        return self.document.once("materials", index, lambda entry: self._read(index, entry))
+        if index in self._read:
+            return self._read[index]
+        if index == -1:  # as early VRM exporters wrote for none
+            return self.get(None)
+        if index is None:
+            return self._read.setdefault(None, (Finish(options={"double_sided": False}), (0, 1)))
+        entry = item(self.document.gltf.materials, "materials", index)
+        try:
+            self._maps = []
+            finish = self._finish(index, entry)
+        except BLAMED as error:
+            blame(f"materials[{index}]", error)
+        found = self._read[index] = finish, self._uv_sets(finish) if self._maps else (0, 1)
+        return found
 
-    def _read(self, index: int, entry: Json) -> tuple[Finish, tuple[int, ...]]:
-        maps: list[Map] = []
-
-        def texture(info: Json | None, srgb: bool = True) -> Map | None:
-            if info and (found := self._map(info, srgb)):
-                maps.append(found)
-                return found
-            return None
-
-        mtoon = extension(entry, "VRMC_materials_mtoon")
+    def _finish(self, index: int, entry: schema.Material) -> Finish:
+        mtoon, texture = entry.extensions.mtoon, self._map
         finish = self._legacy.read(index, texture) if mtoon is None else None
         if finish is None:
             finish = _core(entry, texture, self._legacy)
             if mtoon is not None:
                 vrm.apply_mtoon(finish, mtoon, texture)
-        finish.name = str(entry.get("name") or f"material{index}")
-        used = sorted({found.settings["uv_set"] for found in maps})
-        uv_sets = (0, 1) if not used or used[-1] < 2 else tuple(used[:2])
+        finish.name = str(entry.name or f"material{index}")
+        return finish
+
+    def _uv_sets(self, finish: Finish) -> tuple[int, ...]:
+        used = sorted({found.settings["uv_set"] for found in self._maps})
+        if used[-1] < 2:
+            return 0, 1
         if len(used) > 2:
             self.document.source.note(f"{finish.name!r} has more than two UV sets: two are used")
-        for found in maps:
-            found.settings["uv_set"] = int(found.settings["uv_set"] in uv_sets[1:])
-        return finish, uv_sets
+        for found in self._maps:
+            found.settings["uv_set"] = int(found.settings["uv_set"] in used[1:2])
+        return tuple(used[:2])
 
-    def _map(self, info: Json, srgb: bool) -> Map | None:
-        if info["index"] == -1:
+    def _map(self, info: TextureInfo | None, srgb: bool) -> Map | None:
+        if info is None or (index := info.index) == -1:
             return None
-        picture, sampling = self.document.once("textures", info["index"], self._texture)
-        settings = {**sampling, "uv_set": size(info, "texCoord", 0)}
-        if moved := extension(info, "KHR_texture_transform"):
-            uv_set = size(moved, "texCoord", settings["uv_set"])
-            settings.update(transform=_uv_transform(moved), uv_set=uv_set)
-        return Map(picture, srgb, settings)
+        if index not in self._textures:
+            entry = item(self.document.gltf.textures, "textures", index)
+            try:
+                self._textures[index] = self._texture(entry)
+            except BLAMED as error:
+                blame(f"textures[{index}]", error)
+        picture, sampling = self._textures[index]
+        settings = {**sampling, "uv_set": info.tex_coord}
+        if moved := info.extensions.transform:
+            if moved not in self._transforms:
+                self._transforms[moved] = _uv_transform(moved)
+            settings["transform"] = self._transforms[moved]
+            if moved.tex_coord is not None:
+                settings["uv_set"] = moved.tex_coord
+        self._maps.append(found := Map(picture, srgb, settings))
+        return found
 
-    def _texture(self, entry: Json) -> tuple[Picture | None, Json]:
-        document = self.document
-        image = (extension(entry, "EXT_texture_webp") or entry).get("source")
+    def _texture(self, entry: schema.Texture) -> tuple[Picture | None, Json]:
+        document, image, sampler = self.document, entry.source, _NO_SAMPLER
+        if entry.extensions and (webp := entry.extensions.get("EXT_texture_webp")):
+            image = schema.convert(webp, schema.Texture, "EXT_texture_webp").source
         if image is None:
-            kinds = ", ".join(entry.get("extensions") or ["nothing"])
+            kinds = ", ".join(entry.extensions or ["nothing"])
             document.source.note(f"a texture is left out, as its only image is {kinds}")
             return None, {}
-        has_sampler = entry.get("sampler", -1) != -1
-        sampler = document.item("samplers", entry["sampler"]) if has_sampler else {}
-        wraps = [_WRAPS.get(sampler.get(axis, 0), "repeat") for axis in ("wrapS", "wrapT")]
-        sampling: Json = {"wrap": tuple(wraps)}
-        if sampler.get("magFilter") == _NEAREST:
+        if entry.sampler != -1:
+            sampler = item(document.gltf.samplers, "samplers", entry.sampler)
+        wrap = _WRAPS.get(sampler.wrap_s, "repeat"), _WRAPS.get(sampler.wrap_t, "repeat")
+        sampling: Json = {"wrap": wrap}
+        if sampler.mag_filter == _NEAREST:
             sampling["filter"] = "nearest"
-        elif sampler.get("minFilter") in (_NEAREST, _LINEAR) and not self._legacy.entries:
+        elif sampler.min_filter in (_NEAREST, _LINEAR) and not self._legacy.entries:
             sampling["filter"] = "bilinear"  # but VRM 0.x wrote this for mipmapped textures too
         return document.picture(image), sampling
 
 
-def _uv_transform(moved: Json) -> Any:
-    sine, cosine = sin_cos(math.degrees(number("rotation", moved.get("rotation", 0.0))))
-    x, y = numbers_of("scale", moved.get("scale", (1.0, 1.0)), 2)
-    u, v = numbers_of("offset", moved.get("offset", (0.0, 0.0)), 2)
+def _uv_transform(moved: schema.UvTransform) -> Any:
+    sine, cosine = sin_cos(math.degrees(number("rotation", moved.rotation)))
+    x, y = numbers_of("scale", moved.scale, 2)
+    u, v = numbers_of("offset", moved.offset, 2)
     return (cosine * x, sine * y, u), (0 - sine * x, cosine * y, v)
 
 
-def _core(entry: Json, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials) -> Finish:
-    surface, base = entry.get("pbrMetallicRoughness") or {}, "baseColor"
-    smoothness = 1 - surface.get("roughnessFactor", 1)
-    if (glossy := extension(entry, "KHR_materials_pbrSpecularGlossiness")) is not None:
-        surface, base = glossy, "diffuse"
-        smoothness = glossy.get("glossinessFactor", 1) * ("specularGlossinessTexture" not in glossy)
-    color = numbers_of(f"{base}Factor", surface.get(f"{base}Factor", (1.0,) * 4), 4)
-    mode = choice("alphaMode", entry.get("alphaMode", "OPAQUE"), ("OPAQUE", "MASK", "BLEND"))
-    finish = Finish(options={"double_sided": bool(entry.get("doubleSided"))})
-    finish.paint.update(
-        color=legacy.base_color(color),
-        alpha=1.0 if mode == "OPAQUE" else color[3],
-        texture=texture(surface.get(f"{base}Texture"), True),
-    )
-    if mode == "MASK":
-        finish.options["alpha_cutoff"] = entry.get("alphaCutoff", 0.5)
-    elif mode == "BLEND":
-        finish.options["blend"] = "alpha"
-    is_mtoon = extension(entry, "VRMC_materials_mtoon") is not None
-    if not is_mtoon and extension(entry, "KHR_materials_unlit") is not None:
-        finish.kind = Unlit
-        return finish
-    finish.params = {} if is_mtoon else toon_params(smoothness)
-    finish.paint.update(_light_maps(entry, texture, legacy))
-    glass = extension(entry, "KHR_materials_transmission") or {}
-    if glass.get("transmissionFactor") and "transmissionTexture" not in glass and not is_mtoon:
-        finish.paint["alpha"] *= 1 - 0.7 * min(glass["transmissionFactor"], 1)
-        finish.options["blend"] = "alpha"
-    return finish
+def _surface(entry: schema.Material) -> tuple[tuple[float, ...], TextureInfo | None, float]:
+    """The base colour, its texture, and the smoothness."""
+    if glossy := entry.extensions.glossy:
+        color = numbers_of("diffuseFactor", glossy.diffuse_factor, 4)
+        is_even = glossy.specular_glossiness_texture is None
+        return color, glossy.diffuse_texture, glossy.glossiness_factor * is_even
+    metallic = entry.pbr_metallic_roughness
+    color = numbers_of("baseColorFactor", metallic.base_color_factor, 4)
+    return color, metallic.base_color_texture, 1 - metallic.roughness_factor
 
 
-def _light_maps(entry: Json, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials) -> Json:
-    """The Paint's emission and normal map."""
-    older = extension(entry, "VRMC_materials_hdr_emissiveMultiplier") or {}
-    newer = extension(entry, "KHR_materials_emissive_strength") or {}
-    strength: Any = newer.get("emissiveStrength", older.get("emissiveMultiplier", 1))
-    bumps = entry.get("normalTexture") or {}
-    return {
-        "emission": legacy.emission(entry.get("emissiveFactor", (0, 0, 0)), strength),
-        "emission_texture": texture(entry.get("emissiveTexture"), True),
-        "normal_map": texture(bumps, False),
-        "normal_scale": bumps.get("scale", 1.0),
+def _core(
+    entry: schema.Material, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials
+) -> Finish:
+    color, base, smoothness = _surface(entry)
+    mode = choice("alphaMode", entry.alpha_mode, ("OPAQUE", "MASK", "BLEND"))
+    options: Json = {"double_sided": bool(entry.double_sided)}
+    paint: Json = {
+        "color": legacy.base_color(color),
+        "alpha": 1.0 if mode == "OPAQUE" else color[3],
+        "texture": base and texture(base, True),
     }
+    if mode == "MASK":
+        options["alpha_cutoff"] = entry.alpha_cutoff
+    elif mode == "BLEND":
+        options["blend"] = "alpha"
+    is_mtoon, glass = entry.extensions.mtoon is not None, entry.extensions.glass
+    if not is_mtoon and entry.extensions.unlit is not None:
+        return Finish("", Unlit, {}, options, paint)
+    _add_light_maps(paint, entry, texture, legacy)
+    if glass.transmission_factor and glass.transmission_texture is None and not is_mtoon:
+        paint["alpha"] *= 1 - 0.7 * min(glass.transmission_factor, 1)
+        options["blend"] = "alpha"
+    return Finish("", Toon, {} if is_mtoon else toon_params(smoothness), options, paint)
+
+
+def _add_light_maps(
+    paint: Json, entry: schema.Material, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials
+) -> None:
+    """The Paint's emission and normal map."""
+    strength = entry.extensions.strength.emissive_strength
+    if strength is None:
+        strength = entry.extensions.multiplier.emissive_multiplier
+    paint["emission"] = legacy.emission(entry.emissive_factor, strength)
+    if entry.emissive_texture:
+        paint["emission_texture"] = texture(entry.emissive_texture, True)
+    if bumps := entry.normal_texture:
+        paint["normal_map"], paint["normal_scale"] = texture(bumps, False), bumps.scale

@@ -11,40 +11,14 @@ from toonshade.core.color import Color
 from toonshade.core.errors import choice, number, numbers_of
 from toonshade.io.colors import display_color, linear_color
 from toonshade.io.content import Finish, Map
-from toonshade.io.gltf.document import Document, Json, extension
+from toonshade.io.gltf import schema
+from toonshade.io.gltf.schema import Json, TextureInfo
 from toonshade.materials.looks import Unlit
 from toonshade.materials.mtoon import MToon, shading_from_0x
 
-TextureReader = Callable[[Json | None, bool], Map | None]
+TextureReader = Callable[[TextureInfo | None, bool], Map | None]
 """From a glTF texture reference, and whether it is a colour."""
 
-_NUMBERS = {
-    "shadingShiftFactor": "shading_shift",
-    "shadingToonyFactor": "shading_toony",
-    "parametricRimFresnelPowerFactor": "rim_power",
-    "parametricRimLiftFactor": "rim_lift",
-    "rimLightingMixFactor": "rim_lighting_mix",
-    "outlineLightingMixFactor": "outline_lighting_mix",
-}
-_SPEEDS = {
-    "uvAnimationScrollXSpeedFactor": "uv_scroll_x",
-    "uvAnimationScrollYSpeedFactor": "uv_scroll_y",
-    "uvAnimationRotationSpeedFactor": "uv_rotation",
-}
-_COLORS = {
-    "shadeColorFactor": "shade_color",
-    "matcapFactor": "matcap_color",
-    "parametricRimColorFactor": "rim_color",
-    "outlineColorFactor": "outline_color",
-}
-_TEXTURES = {
-    "shadeMultiplyTexture": "shade_texture",
-    "shadingShiftTexture": "shading_shift_texture",
-    "matcapTexture": "matcap_texture",
-    "rimMultiplyTexture": "rim_texture",
-    "outlineWidthMultiplyTexture": "outline_width_texture",
-    "uvAnimationMaskTexture": "uv_mask_texture",
-}
 _LEGACY_TEXTURES = {
     "_ShadeTexture": "shade_texture",
     "_RimTexture": "rim_texture",
@@ -72,51 +46,95 @@ def _order(finish: Finish, depth_write: bool, offset: int) -> None:
 def _become_mtoon(finish: Finish, params: Json) -> None:
     finish.kind = MToon
     finish.params = {k: v for k, v in params.items() if v is not None}
-    shade = {name: params[name] for name in ("shade_color", "shade_texture")}
-    finish.paint.update(shade, vertex_colors=False)
-
-
-def apply_mtoon(finish: Finish, mtoon: Json, texture: TextureReader) -> None:
-    """Makes MToon of a finish that has the material's core glTF values."""
-    given = {"shadeColorFactor": (1, 1, 1), **mtoon}
-    params = {ours: given[key] for key, ours in _NUMBERS.items() if key in given}
-    params.update({ours: given.get(key) or None for key, ours in _SPEEDS.items()})
-    params.update({ours: linear_color(given[key]) for key, ours in _COLORS.items() if key in given})
-    for key, ours in _TEXTURES.items():
-        params[ours] = texture(given.get(key), MToon.parameters[ours].srgb)
-    mode = choice("outlineWidthMode", given.get("outlineWidthMode", "none"), _OUTLINE_UNITS)
-    params.update(
-        shading_shift_scale=(given.get("shadingShiftTexture") or {}).get("scale", 1),
-        outline_width=0 if mode == "none" else given.get("outlineWidthFactor", 0),
-        outline_units=_OUTLINE_UNITS[mode],
+    finish.paint.update(
+        shade_color=params["shade_color"],
+        shade_texture=params["shade_texture"],
+        vertex_colors=False,
     )
-    _become_mtoon(finish, params)
+
+
+def _color(given: schema.Numbers | None) -> Color | None:
+    return None if given is None else linear_color(given)
+
+
+def apply_mtoon(finish: Finish, given: schema.MToon, texture: TextureReader) -> None:
+    """Makes MToon of a finish that has the material's core glTF values."""
+    mode = choice("outlineWidthMode", given.outline_width_mode, _OUTLINE_UNITS)
+    shift = given.shading_shift_texture
+    params = {
+        "shade_color": linear_color(given.shade_color_factor),
+        "shading_shift": given.shading_shift_factor,
+        "shading_toony": given.shading_toony_factor,
+        "shading_shift_scale": shift.scale if shift else None,
+        "matcap_color": _color(given.matcap_factor),
+        "rim_color": _color(given.parametric_rim_color_factor),
+        "rim_power": given.parametric_rim_fresnel_power_factor,
+        "rim_lift": given.parametric_rim_lift_factor,
+        "rim_lighting_mix": given.rim_lighting_mix_factor,
+        "outline_width": None if mode == "none" else given.outline_width_factor,
+        "outline_units": _OUTLINE_UNITS[mode],
+        "outline_color": _color(given.outline_color_factor),
+        "outline_lighting_mix": given.outline_lighting_mix_factor,
+        "uv_scroll_x": given.uv_animation_scroll_x_speed_factor or None,
+        "uv_scroll_y": given.uv_animation_scroll_y_speed_factor or None,
+        "uv_rotation": given.uv_animation_rotation_speed_factor or None,
+    }
+    _become_mtoon(finish, params | _textures(given, texture))
     if finish.options.get("blend"):
-        offset = int(number("renderQueueOffsetNumber", given.get("renderQueueOffsetNumber", 0)))
-        _order(finish, bool(given.get("transparentWithZWrite")), offset)
+        offset = int(number("renderQueueOffsetNumber", given.render_queue_offset_number))
+        _order(finish, bool(given.transparent_with_z_write), offset)
 
 
-def _blend_mode(entry: Json) -> Any:
-    own = (entry.get("floatProperties") or {}).get("_BlendMode", _OPAQUE)
-    return _UNLIT_SHADERS.get(entry.get("shader", ""), own)
+def _textures(given: schema.MToon, texture: TextureReader) -> Json:
+    infos = {
+        "shade_texture": given.shade_multiply_texture,
+        "shading_shift_texture": given.shading_shift_texture,
+        "matcap_texture": given.matcap_texture,
+        "rim_texture": given.rim_multiply_texture,
+        "outline_width_texture": given.outline_width_multiply_texture,
+        "uv_mask_texture": given.uv_animation_mask_texture,
+    }
+    return {k: info and texture(info, MToon.parameters[k].srgb) for k, info in infos.items()}
 
 
-def _queue(entry: Json) -> float:
-    given = number("renderQueue", entry.get("renderQueue", -1))
+def _blend_mode(entry: schema.UnityMaterial) -> Any:
+    return _UNLIT_SHADERS.get(entry.shader, entry.float_properties.get("_BlendMode", _OPAQUE))
+
+
+def _queue(entry: schema.UnityMaterial) -> float:
+    given = number("renderQueue", entry.render_queue)
     return given if given >= 0 else 3000 if _blend_mode(entry) == _CLEAR else 2501
+
+
+def _named_textures(
+    entry: schema.UnityMaterial, texture: TextureReader
+) -> Callable[[str, bool], Map | None]:
+    """Reads a texture property. All but the matcap are tiled as the main texture is."""
+    tiling = entry.vector_properties.get("_MainTex", (0, 0, 1, 1))
+    u, v, wide, high = numbers_of("_MainTex", tiling, 4)
+    moved, textures = schema.TextureExtensions(), entry.texture_properties
+    if (u, v, wide, high) != (0, 0, 1, 1):
+        moved = schema.TextureExtensions(schema.UvTransform((u, 1 - v - high), 0.0, (wide, high)))
+
+    def read(name: str, srgb: bool) -> Map | None:
+        if name not in textures:
+            return None
+        if name == "_SphereAdd":
+            return texture(TextureInfo(textures[name]), srgb)
+        return texture(TextureInfo(textures[name], extensions=moved), srgb)
+
+    return read
 
 
 class LegacyMaterials:
     """The `materialProperties` of a VRM 0.x file, which pair with its glTF materials."""
 
-    def __init__(self, document: Document) -> None:
-        vrm = extension(document.json, "VRM") or {}
-        self.entries: list[Json] = vrm.get("materialProperties") or []
-        self._queues = {
-            mode: sorted({_queue(entry) for entry in self.entries if _blend_mode(entry) == mode})
-            for mode in (_CLEAR, _CLEAR_WITH_DEPTH)
-        }
-        exporter = _UNIVRM.match(str(vrm.get("exporterVersion")))
+    def __init__(self, vrm: schema.LegacyVrm | None) -> None:
+        self.entries = vrm.material_properties if vrm else ()
+        self._queues: dict[int, list[float]] = {}
+        for mode in (_CLEAR, _CLEAR_WITH_DEPTH) if self.entries else ():
+            self._queues[mode] = sorted({_queue(x) for x in self.entries if _blend_mode(x) == mode})
+        exporter = _UNIVRM.match(str(vrm.exporter_version)) if vrm else None
         self._univrm = int(exporter[1]) if exporter else math.inf
 
     def base_color(self, value: Any) -> Color:
@@ -134,36 +152,29 @@ class LegacyMaterials:
 
     def read(self, index: int, texture: TextureReader) -> Finish | None:
         """None where the glTF material is the one to use."""
-        entry = self.entries[index] if index < len(self.entries) else {}
-        if entry.get("shader") not in ("VRM/MToon", *_UNLIT_SHADERS):
+        entry = self.entries[index] if index < len(self.entries) else None
+        if entry is None or (entry.shader != "VRM/MToon" and entry.shader not in _UNLIT_SHADERS):
             return None
-        floats, vectors, textures = (
-            entry.get(f"{kind}Properties") or {} for kind in ("float", "vector", "texture")
-        )
-        u, v, wide, high = numbers_of("_MainTex", vectors.get("_MainTex", (0, 0, 1, 1)), 4)
-        moves = {"offset": (u, 1 - v - high), "scale": (wide, high)}
-        tiling = {} if (u, v, wide, high) == (0, 0, 1, 1) else {"KHR_texture_transform": moves}
-
-        def read(name: str, srgb: bool = True) -> Map | None:
-            if name not in textures:
-                return None
-            moved = {} if name == "_SphereAdd" else tiling
-            return texture({"index": textures[name], "extensions": moved}, srgb)
-
+        floats, vectors = entry.float_properties, entry.vector_properties
+        read = _named_textures(entry, texture)
         color, mode = numbers_of("_Color", vectors.get("_Color", (1,) * 4), 4), _blend_mode(entry)
-        finish = Finish(kind=Unlit, options={"double_sided": floats.get("_CullMode", 2) != 2})
-        finish.paint.update(color=display_color(color), texture=read("_MainTex"))
-        finish.paint.update(alpha=1.0 if mode == _OPAQUE else color[3], vertex_colors=False)
+        paint = {
+            "color": display_color(color),
+            "texture": read("_MainTex", True),
+            "alpha": 1.0 if mode == _OPAQUE else color[3],
+            "vertex_colors": False,
+        }
+        finish = Finish("", Unlit, {}, {"double_sided": floats.get("_CullMode", 2) != 2}, paint)
         if mode == _CUTOUT:
             finish.options["alpha_cutoff"] = floats.get("_Cutoff", 0.5)
         elif mode in self._queues:
             rank, count = self._queues[mode].index(_queue(entry)), len(self._queues[mode])
             _order(finish, mode != _CLEAR, rank + 1 - count if mode == _CLEAR else rank)
-        if entry["shader"] == "VRM/MToon":
+        if entry.shader == "VRM/MToon":
             _become_mtoon(finish, legacy_mtoon_params(floats, vectors, read))
             finish.paint.update(
                 emission=linear_color(vectors.get("_EmissionColor", (0, 0, 0))),
-                emission_texture=read("_EmissionMap"),
+                emission_texture=read("_EmissionMap", True),
                 normal_map=read("_BumpMap", False),
                 normal_scale=floats.get("_BumpScale", 1),
             )

@@ -1,0 +1,145 @@
+/* Checks and copies the arrays of a Mesh: see toonshade/scene/mesh.py. */
+#include "python/rows.h"
+
+#include <math.h>
+
+enum { VERTICES, FACES, NORMALS, UV, UV2, COLORS, TANGENTS, ROLES };
+
+static const struct {
+    const char *name;
+    npy_intp least, width; /* of the columns given, and kept */
+} roles[ROLES] = {{"vertices", 3, 3}, {"faces", 3, 3},  {"normals", 3, 3}, {"uv", 2, 2},
+                  {"uv2", 2, 2},      {"colors", 3, 4}, {"tangents", 4, 4}};
+
+static bool is_per_vertex(int role) { return role > FACES; }
+
+static void refuse_shape(int role, PyObject *array, npy_intp vertices) {
+    const char *text = roles[role].least < roles[role].width
+                           ? "{0} must have shape ({1}, {2}) or ({1}, {3}), not {4.shape}"
+                           : "{0} must have shape ({1}, {2}), not {4.shape}";
+    PyObject *rows = is_per_vertex(role) ? PyLong_FromSsize_t(vertices) : PyUnicode_FromString("N");
+    ts_refuse(PyExc_ValueError, text, "(sNnnO)", roles[role].name, rows, roles[role].least,
+              roles[role].width, array);
+}
+
+static bool check_shape(int role, PyArrayObject *array, npy_intp vertices) {
+    const npy_intp *shape = PyArray_DIMS(array);
+    if (PyArray_NDIM(array) != 2 || shape[1] < roles[role].least || shape[1] > roles[role].width ||
+        (is_per_vertex(role) && shape[0] != vertices)) {
+        refuse_shape(role, (PyObject *)array, vertices);
+        return false;
+    }
+    return shape[0] <= TS_MAX_TRIANGLES ||
+           ts_refuse(PyExc_ValueError, "{:,} {} are past the limit of {:,}", "(nsn)", shape[0],
+                     roles[role].name, (Py_ssize_t)TS_MAX_TRIANGLES);
+}
+
+/* The type that it is kept as, or NPY_NOTYPE with an exception set. */
+static int kept_type(int role, PyArrayObject *array) {
+    char kind = ts_kind_of(array);
+    npy_intp size = PyArray_ITEMSIZE(array);
+    const char *text = "{} must be signed vectors, not {}: see ts.decode_normals";
+    if (role == VERTICES) return PyArray_TYPE(array) == NPY_FLOAT32 ? NPY_FLOAT32 : NPY_FLOAT64;
+    if (role == FACES) {
+        if (kind == 'i' || kind == 'u' || !PyArray_DIM(array, 0)) return NPY_INT32;
+        text = "{} must hold integers, not {}";
+    } else if (kind != 'u' || role == UV || role == UV2) {
+        return NPY_FLOAT32;
+    } else if (role == COLORS) {
+        if (size <= 2) return size == 1 ? NPY_UINT8 : NPY_UINT16;
+        text = "{} must be uint8, uint16 or float, not {}";
+    }
+    ts_refuse(PyExc_TypeError, text, "(sO)", roles[role].name, PyArray_DESCR(array));
+    return NPY_NOTYPE;
+}
+
+static void make_opaque(void *colors, int type, npy_intp rows) {
+    for (npy_intp i = 3; i < 4 * rows; i += 4) {
+        if (type == NPY_UINT8) ((uint8_t *)colors)[i] = UINT8_MAX;
+        if (type == NPY_UINT16) ((uint16_t *)colors)[i] = UINT16_MAX;
+        if (type == NPY_FLOAT32) ((float *)colors)[i] = 1;
+    }
+}
+
+/* Whether all are finite or, as indices, in range. Doubles must leave room for their squares. */
+static bool are_sound(const void *values, int type, npy_intp count, npy_intp vertices) {
+    if (type == NPY_INT32) return ts_are_below(values, count, vertices);
+    uint32_t carries = 0; /* an exponent of all ones carries into the top bit */
+    for (npy_intp i = 0; type == NPY_FLOAT32 && i < count; i++) {
+        carries |= (((const uint32_t *)values)[i] & 0x7f800000) + 0x00800000;
+    }
+    for (npy_intp i = 0; type == NPY_FLOAT64 && i < count; i++) {
+        if (!(fabs(((const double *)values)[i]) < 1e100)) return false;
+    }
+    return !(carries >> 31);
+}
+
+static void refuse_row(int role, PyArrayObject *given, PyArrayObject *copy, npy_intp row,
+                       npy_intp vertices) {
+    while (are_sound(PyArray_GETPTR1(copy, row), PyArray_TYPE(copy), roles[role].width, vertices)) {
+        row++;
+    }
+    const char *text = role == FACES ? "{0}[{1}] is {2}: an index is out of range for {3} vertices"
+                                     : "{0} must be finite, but {0}[{1}] is {2}";
+    PyObject *values = PySequence_GetItem((PyObject *)given, row);
+    PyObject *list = values ? PyArray_ToList((PyArrayObject *)values) : NULL;
+    ts_refuse(PyExc_ValueError, text, "(snNn)", roles[role].name, row, list, vertices);
+    Py_XDECREF(values);
+}
+
+static PyObject *frozen_copy(int role, PyArrayObject *given, npy_intp vertices) {
+    int type = check_shape(role, given, vertices) ? kept_type(role, given) : NPY_NOTYPE;
+    if (type == NPY_NOTYPE) return NULL;
+    npy_intp rows = PyArray_DIM(given, 0), width = roles[role].width;
+    PyArrayObject *source = ts_rows_of((PyObject *)given, rows, 1, width);
+    PyArrayObject *copy = source ? ts_new_rows(rows, width, type) : NULL;
+    for (npy_intp first = 0; copy && first < rows; first += TS_ROW_BLOCK) {
+        npy_intp count = ts_block_rows(first, rows);
+        void *block = PyArray_GETPTR1(copy, first);
+        ts_read_rows(source, first, count, type, width, block);
+        if (PyArray_DIM(source, 1) < width) make_opaque(block, type, count);
+        if (!are_sound(block, type, count * width, vertices)) {
+            refuse_row(role, given, copy, first, vertices);
+            Py_CLEAR(copy);
+        }
+    }
+    if (copy) PyArray_CLEARFLAGS(copy, NPY_ARRAY_WRITEABLE);
+    Py_XDECREF((PyObject *)source);
+    return (PyObject *)copy;
+}
+
+/* `value` as an array, in which an empty list has become no rows. */
+static PyArrayObject *to_array(int role, PyObject *value, PyObject *convert) {
+    bool real = PyArray_CheckExact(value) && strchr("biuf", ts_kind_of((PyArrayObject *)value));
+    PyObject *object =
+        real ? Py_NewRef(value) : PyObject_CallFunction(convert, "sO", roles[role].name, value);
+    PyArrayObject *array = (PyArrayObject *)object;
+    if (object && !PyArray_Check(object)) {
+        array = ts_refuse(PyExc_TypeError, "expected an array", "()");
+    } else if (object && PyArray_NDIM(array) == 1 && !PyArray_DIM(array, 0)) {
+        array = ts_new_rows(0, roles[role].least, PyArray_TYPE(array));
+    } else {
+        return array;
+    }
+    Py_DECREF(object);
+    return array;
+}
+
+PyObject *ts_py_mesh_arrays(PyObject *Py_UNUSED(module), PyObject *args) {
+    if (PyTuple_Size(args) != 1 + ROLES) return PyErr_Format(PyExc_TypeError, "expected 7 arrays");
+    PyObject *copies = PyTuple_New(ROLES);
+    npy_intp vertices = 0;
+    for (int role = 0; copies && role < ROLES; role++) {
+        PyObject *value = PyTuple_GetItem(args, 1 + role), *copy;
+        if (value == Py_None && is_per_vertex(role)) {
+            copy = Py_NewRef(Py_None);
+        } else {
+            PyArrayObject *given = to_array(role, value, PyTuple_GetItem(args, 0));
+            copy = given ? frozen_copy(role, given, vertices) : NULL;
+            Py_XDECREF((PyObject *)given);
+        }
+        if (copy && role == VERTICES) vertices = PyArray_DIM((PyArrayObject *)copy, 0);
+        if (!copy || PyTuple_SetItem(copies, role, copy) < 0) Py_CLEAR(copies);
+    }
+    return copies;
+}
