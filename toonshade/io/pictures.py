@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from toonshade.core.runtime import get_num_threads
 from toonshade.io.content import MAX_TEXELS, Array, Map, Picture, check_total
-from toonshade.values.image_files import UnknownImageError, decode_image, image_size
+from toonshade.values.image_files import ImageFile, UnknownImageError
 from toonshade.values.texture import Texture
 
 
@@ -25,11 +26,13 @@ class _Job(NamedTuple):
 def decode_maps(maps: Iterable[Map], note: Callable[[str], None]) -> dict[Map, Texture | None]:
     """The texture of each map, or None where it has to be left out."""
     sizes: dict[Picture, tuple[int, int] | None] = {}
+    opened: dict[Picture, ImageFile] = {}
 
     def readable(picture: Picture | None) -> Picture | None:
         if picture is not None and picture not in sizes:
             try:
-                sizes[picture] = image_size(bytes(picture.data), picture.label)
+                opened[picture] = _open(picture)
+                sizes[picture] = opened[picture].size
             except UnknownImageError as error:
                 if picture.promised:
                     raise
@@ -50,7 +53,7 @@ def decode_maps(maps: Iterable[Map], note: Callable[[str], None]) -> dict[Map, T
     queue = [job for job in dict.fromkeys(jobs.values()) if job.picture or job.opacity]
     check_total(sum(map(texels, queue)), "texels", MAX_TEXELS)
     queue.sort(key=texels, reverse=True)
-    textures = dict(zip(queue, _on_all_cores(_decode, queue), strict=True))
+    textures = dict(zip(queue, _on_all_cores(partial(_decode, opened), queue), strict=True))
     return {m: _sampled(textures[job], m) if job in textures else None for m, job in jobs.items()}
 
 
@@ -67,9 +70,14 @@ def _on_all_cores(work: Callable[[Any], Any], items: list[Any]) -> list[Any]:
     return list(map(work, items))
 
 
-def _decode(job: _Job) -> Texture:
+def _open(picture: Picture) -> ImageFile:
+    return ImageFile(bytes(picture.data), picture.label)
+
+
+def _decode(opened: dict[Picture, ImageFile], job: _Job) -> Texture:
+    """Takes its files from `opened`, so that no two threads have one, and none outlives its use."""
     pictures = [picture for picture in job[:2] if picture]
-    pixels = [decode_image(bytes(picture.data), picture.label) for picture in pictures]
+    pixels = [(opened.pop(picture, None) or _open(picture)).decode() for picture in pictures]
     if job.opacity:
         pixels[0] = _with_opacity(pixels[0] if job.picture else None, pixels[-1])
     return Texture(pixels[0], job.srgb, name=pictures[0].name)

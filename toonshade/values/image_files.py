@@ -37,7 +37,7 @@ def read_image(path: PathLike, layer: str | None = None, prefer: str = "") -> ND
     Of an EXR with several layers it is `layer`, or else `prefer` if there is one of that name, or
     else the main picture.
     """
-    return decode_image(Path(path).read_bytes(), os.fspath(path), layer, prefer)
+    return ImageFile(Path(path).read_bytes(), os.fspath(path)).decode(layer, prefer)
 
 
 @contextmanager
@@ -66,35 +66,38 @@ def _open(data: bytes) -> PIL.ImageFile.ImageFile:
     return PIL.Image.open(io.BytesIO(data), formats=_READ)
 
 
-def image_size(data: bytes, name: str) -> tuple[int, int]:
-    """(width, height) from the header alone. `name` is the file's name in errors."""
-    with _reading(data, name):
-        width, height = exr.exr_size(data) if data.startswith(exr.MAGIC) else _open(data).size
-        if max(width, height) > _toonshade.MAX_TEXTURE_SIDE:
-            limit = _toonshade.MAX_TEXTURE_SIDE
-            raise ValueError(f"{width} x {height} is past the limit of {limit} a side")
-    return width, height
+class ImageFile:
+    """An image of which only the header has been read. `name` is the file's name in errors, and
+    `size` is (width, height)."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self._data, self._name = data, name
+        with _reading(data, name):
+            self._picture = None if data.startswith(exr.MAGIC) else _open(data)
+            self.size = exr.exr_size(data) if self._picture is None else self._picture.size
+            if max(self.size) > (limit := _toonshade.MAX_TEXTURE_SIDE):
+                width, height = self.size
+                raise ValueError(f"{width} x {height} is past the limit of {limit} a side")
+
+    def decode(self, layer: str | None = None, prefer: str = "") -> NDArray[Any]:
+        """As read_image. Two threads may not decode one ImageFile."""
+        with _reading(self._data, self._name):
+            if self._picture is None:
+                return exr.decode_exr(self._data, layer, prefer)
+            if layer is not None:
+                raise ValueError(f"it has no layer {layer!r}, as it is not an EXR")
+            return _pixels(self._picture, self._data)
 
 
-def decode_image(
-    data: bytes, name: str, layer: str | None = None, prefer: str = ""
-) -> NDArray[Any]:
-    """read_image for bytes."""
-    image_size(data, name)
-    with _reading(data, name):
-        if data.startswith(exr.MAGIC):
-            return exr.decode_exr(data, layer, prefer)
-        if layer is not None:
-            raise ValueError(f"it has no layer {layer!r}, as it is not an EXR")
-        picture = _open(data)
-        if picture.format == "PNG" and data[24] == 16:
-            return _deep_png(data, picture.info.get("transparency"))
-        if picture.mode in ("I;16", "I;16B", "F"):
-            return with_alpha(np.asarray(picture))
-        pixels = np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
-        if picture.format == "TGA" and not data[17] & 15 and not pixels[..., 3].any():
-            return with_alpha(pixels[..., :3])  # its header says that the fourth byte is no alpha
-        return pixels
+def _pixels(picture: PIL.ImageFile.ImageFile, data: bytes) -> NDArray[Any]:
+    if picture.format == "PNG" and data[24] == 16:
+        return _deep_png(data, picture.info.get("transparency"))
+    if picture.mode in ("I;16", "I;16B", "F"):
+        return with_alpha(np.asarray(picture))
+    pixels = np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+    if picture.format == "TGA" and not data[17] & 15 and not pixels[..., 3].any():
+        return with_alpha(pixels[..., :3])  # its header says that the fourth byte is no alpha
+    return pixels
 
 
 def _deep_png(data: bytes, clear: Any) -> NDArray[np.uint16]:
