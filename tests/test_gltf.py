@@ -341,3 +341,55 @@ def test_materials_of_one_name_are_all_listed(gltf, load):
     for name in ("Skin", "Skin", "Skin.001"):
         gltf.quad(name=name)
     assert list(load().materials) == ["Skin", "Skin.002", "Skin.001"]
+
+
+def test_a_picture_may_be_both_colour_and_data(gltf, load):
+    gltf.quad(normalTexture={"index": 0}, **textured(gltf))
+    paint = load().parts[0].paint
+    assert (paint.texture.srgb, paint.normal_map.srgb) == (True, False)
+    assert_array_equal(paint.texture.pixels, paint.normal_map.pixels)
+
+
+def test_materials_of_one_smoothness_keep_their_own_options_and_paint(gltf, load):
+    for mode, red in (("OPAQUE", 0), ("BLEND", 0), ("OPAQUE", 1)):
+        gltf.quad(alphaMode=mode, pbrMetallicRoughness={"baseColorFactor": [red, 0, 0, 1]})
+    parts = load().adjust("material0", glossiness=3).parts
+    assert [part.options.blend for part in parts] == [None, "alpha", None]
+    assert [part.paint.color[0] for part in parts] == [0, 0, 1]
+    assert [part.material.params["glossiness"] for part in parts] == [3, 8, 8]
+
+
+def as_floats(value):
+    if isinstance(value, dict):
+        return {key: as_floats(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(as_floats, value))
+    return float(value) if isinstance(value, int) else value
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda j: j.update(as_floats(j)),
+        lambda j: j.update(skins=None, extras={"a": None}, animations=[7]),
+        lambda j: j["nodes"][0].update(name=None, children=None, skin=None, extensions=[]),
+        lambda j: j["materials"][0].update(normalTexture={}, alphaMode=None),
+        lambda j: j["accessors"][0].update(min=[math.nan] * 3, max=[math.inf] * 3, sparse={}),
+        lambda j: j["accessors"].append({"count": -1, "type": "MAT3"}),
+        lambda j: j["nodes"].append({"name": "\ud800", "scale": [None, 1, 1]}),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.glb", "a.gltf"])
+def test_json_as_careless_exporters_write_it(gltf, load, change, name):
+    gltf.quad(**textured(gltf))
+    change(gltf.json)
+    assert quarters(load(name)) == UPRIGHT
+
+
+def test_a_null_does_not_take_a_zero_with_it(gltf, load):
+    gltf.quad(**textured(gltf))
+    legacy = {"shader": "VRM/MToon", "textureProperties": {"_RimTexture": 0, "_MainTex": None}}
+    gltf.json["extensions"] = {"VRM": {"materialProperties": [legacy]}}
+    (part,) = load().parts
+    assert part.paint.texture is None
+    assert_array_equal(part.material.params["rim_texture"].pixels[..., :3], CORNERS)

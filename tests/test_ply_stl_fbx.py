@@ -54,6 +54,16 @@ def mixed_ply(form):
     return ply(form, header, [*rows, ("i", (1,))])
 
 
+def painted_ply():
+    """A red and a blue triangle."""
+    header = XYZ + "element face 2\nproperty list uchar int vertex_indices\n"
+    header += "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+    faces = [
+        ("B3i3B", (3, *face, *color)) for face, color in zip(QUAD_FACES, (RED, BLUE), strict=True)
+    ]
+    return ply("binary_little_endian", header, [("3f", point) for point in QUAD] + faces)
+
+
 def text_stl(*names):
     corners = ["".join(f"vertex {x:e} {y} {z}\n" for x, y, z in face) for face in QUAD[QUAD_FACES]]
     facets = "".join(f"facet normal 0 0 0\nouter loop\n{c}endloop\nendfacet\n" for c in corners)
@@ -80,6 +90,20 @@ def test_ply_with_mixed_polygons(load, form):
     scene = load("a.ply", mixed_ply(form))
     assert areas(scene).tolist() == [2, 2, 2, 2]
     assert quarters(scene, None) == [(255, 128, 0)] * 4
+
+
+@pytest.mark.parametrize("form", ORDERS)
+@pytest.mark.parametrize(
+    ("names", "code"), [("zxy", "fff"), ("xwyz", "ffff"), ("xyz", "fdf"), ("xyz", "hhh")]
+)
+def test_ply_coordinates_in_any_order_and_type(load, form, names, code):
+    kinds = {"f": "float", "d": "double", "h": "short"}
+    header = "".join(f"property {kinds[c]} {name}\n" for c, name in zip(code, names, strict=True))
+    header += "element face 2\nproperty list uchar int vertex_indices\n"
+    rows = [(code, [int((*point, 9)["xyzw".index(name)]) for name in names]) for point in QUAD]
+    rows += [("B3i", (3, *face)) for face in QUAD_FACES]
+    scene = load("a.ply", ply(form, "element vertex 4\n" + header, rows))
+    assert_array_equal(triangles(scene), QUAD[QUAD_FACES])
 
 
 @pytest.mark.parametrize("save", SAVES)
@@ -110,6 +134,7 @@ def test_textured_ply(load, form, on_faces):
 
 
 def test_ply_face_colours_and_strips(load):
+    assert quarters(load("a.ply", painted_ply()))[::3] == [BLUE, RED]
     points = [("", point) for point in QUAD]
     header = XYZ + "element face 2\nproperty list uchar int vertex_indices\n"
     header += "property float red\nproperty float green\nproperty float blue\n"

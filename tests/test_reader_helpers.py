@@ -5,8 +5,10 @@ import random
 import numpy as np
 import pytest
 
+import toonshade as ts
 from toonshade import _toonshade
-from toonshade.io.polygons import Indexed, triangulate, weld
+from toonshade.io.content import Shape
+from toonshade.io.polygons import Indexed, triangulate, weld, with_polygon_values
 from toonshade.io.text import Lines
 from toonshade.scene.transforms import compose
 from toonshade.values.arrays import extremes
@@ -73,6 +75,108 @@ def test_extremes_are_numpys(dtype, count):
         assert np.isnan(extremes(array)).all()
 
 
+def layouts(array):
+    """The same numbers: packed, transposed, reversed, interleaved and unaligned, and swapped."""
+    rows, width = array.shape
+    spaced = np.zeros(rows, [("pad", "u1"), ("own", array.dtype, (width,))])["own"]
+    spaced[:] = array
+    swapped = array.astype(array.dtype.newbyteorder())
+    return array, np.asfortranarray(array), array[::-1].copy()[::-1], spaced, swapped
+
+
+@pytest.mark.parametrize(
+    "dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
+)
+def test_a_mesh_copies_any_type_and_layout(dtype):
+    numbers = np.random.default_rng(2).integers(0, 100, (600, 3)).astype(dtype)
+    for given in layouts(numbers):
+        mesh = ts.Mesh(given, [] if numbers.dtype.kind == "f" else given, uv=given[:, 1:])
+        assert np.array_equal(mesh.vertices, numbers)
+        assert np.array_equal(mesh.uv, numbers[:, 1:])
+        assert numbers.dtype.kind == "f" or np.array_equal(mesh.faces, numbers)
+        assert not any(array.flags.writeable for array in (mesh.vertices, mesh.faces, mesh.uv))
+        assert not np.shares_memory(mesh.vertices, given)
+
+
+@pytest.mark.parametrize(("dtype", "opaque"), [("u1", 255), ("u2", 65535), ("f4", 1), ("f8", 1)])
+def test_vertex_colours_without_alpha_are_opaque(dtype, opaque):
+    numbers = np.random.default_rng(3).integers(0, 100, (600, 3)).astype(dtype)
+    for given in layouts(numbers):
+        colors = ts.Mesh(numbers, [], colors=given).colors
+        assert np.array_equal(colors, np.column_stack([numbers, np.full(600, opaque)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("vertices", 1e100),
+        ("normals", 1e39),
+        ("normals", np.nan),
+        ("faces", 600),
+        ("faces", -(2**32)),
+    ],
+)
+@pytest.mark.parametrize("row", [0, 255, 256, 599])
+def test_a_mesh_names_its_first_bad_row(name, value, row):
+    arrays = {"vertices": np.ones((600, 3)), "normals": np.ones((600, 3))}
+    arrays["faces"] = np.ones((600, 3), np.int64)
+    arrays[name][[row, -1], 2] = value
+    with pytest.raises(ValueError, match=rf"{name}\[{row}\] is \[1"):
+        ts.Mesh(**arrays)
+
+
+@pytest.mark.parametrize("span", [5, 200, 100_000])
+@pytest.mark.parametrize("dtype", ["u4", "i8"])
+def test_a_compacted_shape_has_the_same_triangles_and_no_other_vertices(span, dtype):
+    faces = np.random.default_rng(span).integers(7, 7 + span, (300, 3)).astype(dtype)
+    for points in layouts(np.arange(3 * span + 30, dtype=np.float32).reshape(-1, 3)):
+        shape = Shape(faces, {"vertices": points}).compacted()
+        assert np.array_equal(shape.arrays["vertices"], points[np.unique(faces)])
+        assert np.array_equal(shape.arrays["vertices"][shape.faces], points[faces])
+    faces[-1, -1] = 2**32 - 1
+    with pytest.raises(ValueError, match="vertex 4,294,967,295 of only"):
+        Shape(faces, {"vertices": points}).compacted()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+def test_polygons_share_vertices_only_within_a_run_of_one_value(dtype):
+    rng = np.random.default_rng(4)
+    sizes, runs = rng.integers(0, 6, 400), np.sort(rng.integers(0, 30, 400))
+    indices, points = rng.integers(0, 50, sizes.sum()), rng.normal(size=(60, 3))
+    values = np.eye(3, dtype=dtype)[runs % 3] * runs[:, None].astype(dtype)
+    found = with_polygon_values(sizes, {"vertices": Indexed(points, indices)}, "colors", values)
+    vertices = found["vertices"].indices
+    assert np.array_equal(found["vertices"].values[vertices], points[indices])
+    assert np.array_equal(found["colors"].values[vertices], values.repeat(sizes, axis=0))
+    assert len(set(vertices)) == len(set(zip(indices, runs.repeat(sizes), strict=True)))
+
+
+def test_skinning_is_the_blend_of_matrices():
+    rng = np.random.default_rng(5)
+    joints, weights = rng.normal(size=(9, 4, 4)), rng.random((150, 8))
+    indices = rng.integers(0, 9, (150, 8)).astype(np.uint8)
+    weights[:, 2], indices[:, 2], weights[0] = 0, 200, 0
+    vertices, normals, tangents = (rng.normal(size=(150, width)) for width in (3, 3, 4))
+    sets = (indices[:, :4], weights[:, :4]), (indices[:, 4:], weights[:, 4:])
+    found = _toonshade.skinned(joints, sets, vertices, normals, tangents)
+    blends = np.einsum("vk,vkij->vij", weights[1:], joints[indices[1:] % 9, :3])
+    blends = np.vstack([joints[:1, :3], blends / weights[1:].sum(axis=1)[:, None, None]])
+    turns, signs = blends[..., :3], np.sign(np.linalg.det(blends[..., :3]))
+    bent = np.einsum("vji,vj->vi", np.linalg.inv(turns), normals)
+    along = np.einsum("vij,vj->vi", turns, tangents[:, :3])
+    expected = (
+        np.einsum("vij,vj->vi", turns, vertices) + blends[..., 3],
+        bent / np.linalg.norm(bent, axis=1, keepdims=True),
+        np.column_stack([along, tangents[:, 3] * signs]),
+        signs < 0,
+    )
+    for ours, numpys in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours, numpys, atol=1e-6)
+    weights[149, 2] = 1
+    with pytest.raises(ValueError, match="joint 200, but the skin has 9"):
+        _toonshade.skinned(joints, sets, vertices, None, None)
+
+
 def test_the_c_checks_its_own_indices():
     with pytest.raises(ValueError, match="negative"):
         weld(np.array([0, -1]), np.array([0, 0]))
@@ -88,6 +192,6 @@ def test_the_c_checks_its_own_indices():
         with pytest.raises(IndexError):
             triangulate(np.array(sizes), Indexed(np.eye(3), np.array(indices, int)))
     with pytest.raises(ValueError, match="size"):
-        compose(np.zeros((3, 4, 4)), np.zeros((2, 4, 4)))
+        compose(np.zeros((2, 4, 4)), np.zeros((3, 4, 4)))
     with pytest.raises(ValueError, match="size"):
         _toonshade.skinned(np.eye(4), ((np.zeros((2, 4)),) * 2,), np.eye(3), None, None)

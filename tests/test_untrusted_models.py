@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from model_fixtures import CORNERS, FRONT, QUAD, QUAD_UV, RED, Gltf, encoded, quarters, write_fbx
 from test_obj import CARD
-from test_ply_stl_fbx import binary_stl, mixed_ply, text_stl
+from test_ply_stl_fbx import binary_stl, mixed_ply, painted_ply, text_stl
 
 import toonshade as ts
 
@@ -119,7 +119,19 @@ def mutated(data, rng):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.glb", "a.obj", "card.mtl", "paint.png", "a.ply", "b.ply", "a.stl", "b.stl", "a.fbx"]
+    "name",
+    [
+        "a.glb",
+        "a.obj",
+        "card.mtl",
+        "paint.png",
+        "a.ply",
+        "b.ply",
+        "c.ply",
+        "a.stl",
+        "b.stl",
+        "a.fbx",
+    ],
 )
 def test_mutated_bytes(tmp_path, name):
     files = {
@@ -130,6 +142,7 @@ def test_mutated_bytes(tmp_path, name):
         "paint.png": encoded(CORNERS),
         "a.ply": mixed_ply("ascii"),
         "b.ply": mixed_ply("binary_little_endian"),
+        "c.ply": painted_ply(),
         "a.stl": text_stl("a").encode(),
         "b.stl": binary_stl(),
         "a.fbx": write_fbx(tmp_path / "a.fbx").read_bytes(),
@@ -181,6 +194,15 @@ def refused_cheaply(path, cause):
         (lambda j: j["accessors"][1].update(count=3), "TEXCOORD_0 has 3 elements"),
         (lambda j: [j["accessors"][i].update(count=3) for i in (0, 1)], "vertex 3 of only 3"),
         (lambda j: j["accessors"][0].pop("count"), "'count' is missing"),
+        (lambda j: j["accessors"][0].update(count=1.5), r"accessors\[0\].count: expected 'int'"),
+        (
+            lambda j: j["bufferViews"][1].update(byteOffset=-4),
+            r"bufferViews\[1\].byteOffset.* >= 0",
+        ),
+        (lambda j: j["nodes"][0].update(children=[2**70]), r"no nodes\[1180"),
+        (lambda j: j["nodes"][1].update(scale=[1]), r"nodes\[1\]: its scale is not 3 numbers"),
+        (lambda j: j["nodes"][1].update(scale=[None, 1, 1]), "'node1' is not finite"),
+        (lambda j: j["scenes"][0].update(nodes=[-1]), r"no nodes\[-1\]"),
         (lambda j: j["bufferViews"][1].update(byteLength=10**9), "ends at byte"),
         (
             lambda j: (

@@ -133,12 +133,18 @@ def triangulate(
     """See toonshade.io.polygons.triangulate. Sizes are int64 and indices int32. The list has the
     polygons that a fan does not fit: the first triangle, first corner, size and normal of each."""
 
+def split_runs(sizes: Any, points: Any, indices: Any, values: Any, /) -> tuple[Any, int]:
+    """Polygons as for triangulate, which are to share vertices only within a run that has equal
+    rows of `values`. Writes each corner's vertex into `indices`. Returns two rows that start with
+    the point and a polygon of each vertex, and the number of vertices."""
+
 def used_vertices(faces: Any, count: int, /) -> tuple[Any, Any] | None:
     """The faces with the vertices that they use numbered from 0, and those vertices' old numbers in
     order. None if they use all `count`, or nearly all."""
 
-def take_rows(array: Any, rows: Any, /) -> Any:
-    """array[rows], for int32 rows that are not negative."""
+def take_rows(array: Any, rows: Any = ..., /) -> Any:
+    """array[rows] for int32 rows that are not negative, or a packed copy of all of them. Rare types
+    are widened."""
 
 def turned(vectors: Any, turn: Any, /) -> Any:
     """A float copy, with the first three columns through a 4 x 4 rotation by right angles."""

@@ -54,11 +54,11 @@ static int kept_type(int role, PyArrayObject *array) {
 }
 
 static void make_opaque(void *colors, int type, npy_intp rows) {
-    for (npy_intp i = 3; i < 4 * rows; i += 4) {
-        if (type == NPY_UINT8) ((uint8_t *)colors)[i] = UINT8_MAX;
-        if (type == NPY_UINT16) ((uint16_t *)colors)[i] = UINT16_MAX;
-        if (type == NPY_FLOAT32) ((float *)colors)[i] = 1;
-    }
+    npy_intp end = 4 * rows;
+    for (npy_intp i = 3; type == NPY_UINT8 && i < end; i += 4) ((uint8_t *)colors)[i] = UINT8_MAX;
+    for (npy_intp i = 3; type == NPY_UINT16 && i < end; i += 4)
+        ((uint16_t *)colors)[i] = UINT16_MAX;
+    for (npy_intp i = 3; type == NPY_FLOAT32 && i < end; i += 4) ((float *)colors)[i] = 1;
 }
 
 /* Whether all are finite or, as indices, in range. Doubles must leave room for their squares. */

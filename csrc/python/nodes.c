@@ -52,9 +52,12 @@ static void multiply(const double outer[16], const double inner[16], double prod
 PyObject *ts_py_multiply_matrices(PyObject *Py_UNUSED(module), PyObject *args) {
     PyArrayObject *a, *b;
     if (!PyArg_ParseTuple(args, "O!O!", &PyArray_Type, &a, &PyArray_Type, &b)) return NULL;
-    npy_intp sizes[] = {PyArray_SIZE(a), PyArray_SIZE(b)};
-    PyArrayObject *stack = PyArray_NDIM(a) < PyArray_NDIM(b) ? b : a;
-    npy_intp size = PyArray_SIZE(stack), steps[] = {sizes[0] != 16, sizes[1] != 16};
+    npy_intp steps[] = {PyArray_NDIM(a) > 2, PyArray_NDIM(b) > 2};
+    if (steps[0] && steps[1] && !PyArray_SAMESHAPE(a, b)) {
+        return PyErr_Format(PyExc_ValueError, "two stacks of matrices differ in size");
+    }
+    PyArrayObject *stack = steps[0] ? a : b;
+    npy_intp size = PyArray_SIZE(stack);
     const double *outer = ts_array_data((PyObject *)a, NPY_FLOAT64, steps[0] ? size : 16);
     const double *inner = ts_array_data((PyObject *)b, NPY_FLOAT64, steps[1] ? size : 16);
     PyObject *result = outer && inner ? PyArray_NewLikeArray(stack, NPY_CORDER, NULL, 0) : NULL;

@@ -1,12 +1,16 @@
-/* Cuts polygons into fans of triangles: see toonshade/io/polygons.py. */
+/* Cuts polygons into triangles, or apart from each other: see toonshade/io/polygons.py. */
 #include "python/rows.h"
 
 typedef struct {
     PyArrayObject *points;
-    const int32_t *indices; /* of each corner's point */
-    const int64_t *sizes;
-    npy_intp count, triangle_count, largest;
+    int32_t *indices;     /* of each corner's point */
+    PyArrayObject *sizes; /* int64, with a stride of 0 if all are the same */
+    npy_intp count, corner_count, triangle_count, largest;
 } polygon_list;
+
+static inline npy_intp size_of(const polygon_list *list, npy_intp index) {
+    return *(const int64_t *)PyArray_GETPTR1(list->sizes, index);
+}
 
 /* Whether a triangle of the fan from the first corner faces against the polygon's `normal`.
  * `room` holds three doubles for each corner. */
@@ -31,8 +35,8 @@ static PyObject *cut(const polygon_list *list, double (*room)[3], npy_intp (*tri
                      npy_intp *owners) {
     PyObject *concave = PyList_New(0);
     for (npy_intp i = 0, start = 0, made = 0; concave && i < list->count;
-         start += list->sizes[i++]) {
-        npy_intp size = list->sizes[i];
+         start += size_of(list, i++)) {
+        npy_intp size = size_of(list, i);
         double normal[3] = {0};
         bool folded = size > 3 && is_folded(list, start, size, room, normal);
         if (folded && size > 4) {
@@ -52,14 +56,18 @@ static PyObject *cut(const polygon_list *list, double (*room)[3], npy_intp (*tri
 }
 
 static bool measure(polygon_list *list, npy_intp corners) {
-    bool sound = ts_are_below(list->indices, corners, PyArray_DIM(list->points, 0));
-    for (npy_intp i = 0; sound && i < list->count; i++) {
-        if (!(sound = list->sizes[i] >= 0 && list->sizes[i] <= corners)) break;
-        corners -= list->sizes[i];
-        list->triangle_count += Py_MAX(list->sizes[i] - 2, 0);
-        list->largest = Py_MAX(list->largest, list->sizes[i]);
+    npy_intp left = corners, triangles = 0, largest = 0, i = 0;
+    for (; i < list->count && (uint64_t)size_of(list, i) <= (uint64_t)left; i++) {
+        left -= size_of(list, i);
+        triangles += Py_MAX(size_of(list, i) - 2, 0);
+        largest = Py_MAX(largest, size_of(list, i));
     }
-    return sound || PyErr_Format(PyExc_IndexError, "a polygon's corner is out of range");
+    list->corner_count = corners - left;
+    list->triangle_count = triangles;
+    list->largest = largest;
+    return (i == list->count &&
+            ts_are_below(list->indices, corners, PyArray_DIM(list->points, 0))) ||
+           PyErr_Format(PyExc_IndexError, "a polygon's corner is out of range");
 }
 
 static PyObject *triangulate(const polygon_list *list) {
@@ -72,16 +80,94 @@ static PyObject *triangulate(const polygon_list *list) {
     return Py_BuildValue("NNN", triangles, owners, concave);
 }
 
+/* Leaves a new reference in `points`, or else sets an exception. */
+static bool parse_polygons(PyObject *sizes, PyObject *points, PyObject *indices,
+                           polygon_list *list) {
+    list->sizes = (PyArrayObject *)sizes;
+    if (!PyArray_Check(sizes) || PyArray_NDIM(list->sizes) != 1 ||
+        !PyArray_ISBEHAVED_RO(list->sizes) ||
+        !PyArray_EquivTypenums(PyArray_TYPE(list->sizes), NPY_INT64)) {
+        return PyErr_Format(PyExc_ValueError, "sizes must be a row of int64");
+    }
+    list->indices = ts_array_data(indices, NPY_INT32, 0);
+    list->points = list->indices ? ts_rows_of(points, -1, 3, 3) : NULL;
+    if (!list->points) return false;
+    list->count = PyArray_SIZE((PyArrayObject *)sizes);
+    if (!measure(list, PyArray_SIZE((PyArrayObject *)indices))) Py_CLEAR(list->points);
+    return list->points;
+}
+
 PyObject *ts_py_triangulate(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *sizes, *points, *indices;
-    if (!PyArg_ParseTuple(args, "OOO", &sizes, &points, &indices)) return NULL;
-    polygon_list list = {.sizes = ts_array_data(sizes, NPY_INT64, 0)};
-    list.indices = list.sizes ? ts_array_data(indices, NPY_INT32, 0) : NULL;
-    list.points = list.indices ? ts_rows_of(points, -1, 3, 3) : NULL;
-    if (!list.points) return NULL;
-    list.count = PyArray_SIZE((PyArrayObject *)sizes);
-    bool sound = measure(&list, PyArray_SIZE((PyArrayObject *)indices));
-    PyObject *result = sound ? triangulate(&list) : NULL;
+    polygon_list list = {0};
+    if (!PyArg_ParseTuple(args, "OOO", &sizes, &points, &indices) ||
+        !parse_polygons(sizes, points, indices, &list)) {
+        return NULL;
+    }
+    PyObject *result = triangulate(&list);
+    Py_DECREF(list.points);
+    return result;
+}
+
+/* The latest vertex of a point, and the run that uses it. Runs count from 1, with 0 for none. */
+typedef struct {
+    uint32_t run;
+    int32_t vertex;
+} latest_use;
+
+static inline bool differ(const char *a, const char *b, size_t size) {
+    return size == 3 ? (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) : memcmp(a, b, size);
+}
+
+/* A point keeps its number in the first run that uses it. Returns the number of vertices. */
+static int32_t split(const polygon_list *list, PyArrayObject *values, latest_use *restrict uses,
+                     int32_t *restrict points, int32_t *restrict polygons) {
+    const char *value = PyArray_BYTES(values);
+    size_t size = (size_t)(PyArray_DIM(values, 1) * PyArray_ITEMSIZE(values));
+    int32_t total = 0, *corner = list->indices;
+    for (; total < PyArray_DIM(list->points, 0); total++) {
+        uses[total] = (latest_use){0, points[total] = total};
+        polygons[total] = 0;
+    }
+    uint32_t run = 0;
+    for (int32_t i = 0; i < list->count; i++, value += size) {
+        run += !i || differ(value, value - size, size);
+        for (const int32_t *end = corner + size_of(list, i); corner < end; corner++) {
+            latest_use *use = uses + *corner;
+            if (use->run - 1 < run - 1) points[use->vertex = total++] = *corner; /* 0 wraps round */
+            use->run = run;
+            polygons[ *corner = use->vertex] = i;
+        }
+    }
+    return total;
+}
+
+static PyObject *split_runs(const polygon_list *list, PyArrayObject *values) {
+    npy_intp point_count = PyArray_DIM(list->points, 0), most = point_count + list->corner_count;
+    if (!PyArray_ISCARRAY_RO(values) || !most || Py_MAX(list->count, most) > INT32_MAX) {
+        return PyErr_Format(PyExc_ValueError, "there are too many corners, or an array is unfit");
+    }
+    latest_use *uses = PyMem_Malloc((size_t)point_count * sizeof *uses);
+    if (!uses) return PyErr_NoMemory();
+    PyArrayObject *sources = ts_new_rows(2, most, NPY_INT32);
+    int32_t total = sources ? split(list, values, uses, PyArray_GETPTR1(sources, 0),
+                                    PyArray_GETPTR1(sources, 1))
+                            : 0;
+    PyMem_Free(uses);
+    return Py_BuildValue("Ni", sources, total);
+}
+
+PyObject *ts_py_split_runs(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *sizes, *points, *indices, *given;
+    polygon_list list = {0};
+    if (!PyArg_ParseTuple(args, "OOOO", &sizes, &points, &indices, &given) ||
+        !parse_polygons(sizes, points, indices, &list)) {
+        return NULL;
+    }
+    bool writable = !PyArray_FailUnlessWriteable((PyArrayObject *)indices, "indices");
+    PyArrayObject *values = writable ? ts_rows_of(given, list.count, 1, 4) : NULL;
+    PyObject *result = values ? split_runs(&list, values) : NULL;
+    Py_XDECREF((PyObject *)values);
     Py_DECREF(list.points);
     return result;
 }

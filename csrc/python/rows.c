@@ -27,6 +27,32 @@ PyArrayObject *ts_rows_of(PyObject *object, npy_intp rows, npy_intp least, npy_i
     return (PyArrayObject *)PyArray_Cast(array, type);
 }
 
+static inline void copy_sized(const char *from, npy_intp down, const int32_t *rows, npy_intp count,
+                              size_t size, npy_intp step, char *to) {
+    for (npy_intp i = 0; rows && i < count; i++) memcpy(to + i * step, from + rows[i] * down, size);
+    for (npy_intp i = 0; !rows && i < count; i++) memcpy(to + i * step, from + i * down, size);
+}
+
+void ts_copy_rows(PyArrayObject *array, const int32_t *rows, npy_intp first, npy_intp count,
+                  npy_intp pitch, void *to) {
+    npy_intp down = PyArray_STRIDE(array, 0), step = pitch * PyArray_ITEMSIZE(array);
+    npy_intp size = PyArray_DIM(array, 1) * PyArray_ITEMSIZE(array);
+    const char *from = PyArray_BYTES(array) + first * down;
+    if (!rows && down == size && step == size) {
+        memcpy(to, from, (size_t)(count * size));
+        return;
+    }
+#define KNOWN(size)                                                                                \
+    case size:                                                                                     \
+        copy_sized(from, down, rows, count, size, step, to);                                       \
+        break;
+    switch (size) { /* of a constant size, memcpy is a move or two */
+        KNOWN(3)
+        KNOWN(8) KNOWN(12) KNOWN(16) KNOWN(24) default
+            : copy_sized(from, down, rows, count, (size_t)size, step, to);
+    }
+}
+
 static int32_t narrowed(int64_t x) { return (uint64_t)x > INT32_MAX ? -1 : (int32_t)x; }
 
 /* `count` elements that are `step` bytes apart, to ones that are `pitch` elements apart. */
@@ -52,8 +78,8 @@ void ts_read_rows(PyArrayObject *array, npy_intp first, npy_intp count, int type
     npy_intp down = PyArray_STRIDE(array, 0), across = PyArray_STRIDE(array, 1);
     const char *start = PyArray_BYTES(array) + first * down;
     bool packed = pitch == width && down == width * size && (across == size || width == 1);
-    if (packed && type == PyArray_TYPE(array)) {
-        memcpy(to, start, (size_t)(count * down));
+    if (across == size && type == PyArray_TYPE(array)) {
+        ts_copy_rows(array, NULL, first, count, pitch, to);
     } else if (type == NPY_FLOAT32) {
         REALS(READ, float, x)
     } else if (type == NPY_FLOAT64) {

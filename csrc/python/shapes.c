@@ -106,42 +106,23 @@ PyObject *ts_py_used_vertices(PyObject *Py_UNUSED(module), PyObject *args) {
     return result;
 }
 
-static inline void copy_rows(const char *from, npy_intp down, const int32_t *rows, npy_intp count,
-                             size_t size, char *to) {
-    for (npy_intp i = 0; i < count; i++) memcpy(to + i * size, from + rows[i] * down, size);
-}
-
-static void gather(PyArrayObject *array, const int32_t *rows, PyArrayObject *result) {
-    const char *from = PyArray_BYTES(array);
-    char *to = PyArray_BYTES(result);
-    npy_intp down = PyArray_STRIDE(array, 0), count = PyArray_DIM(result, 0);
-    size_t size = (size_t)(PyArray_DIM(array, 1) * PyArray_ITEMSIZE(array));
-#define KNOWN(size)                                                                                \
-    case size:                                                                                     \
-        copy_rows(from, down, rows, count, size, to);                                              \
-        break;
-    switch (size) { /* with a constant size, memcpy is a move or two */
-        KNOWN(3)
-        KNOWN(8)
-        KNOWN(12) KNOWN(16) KNOWN(24) default : copy_rows(from, down, rows, count, size, to);
-    }
-}
-
 PyObject *ts_py_take_rows(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *given, *chosen;
-    if (!PyArg_ParseTuple(args, "OO", &given, &chosen)) return NULL;
-    const int32_t *rows = ts_array_data(chosen, NPY_INT32, 0);
-    PyArrayObject *array = rows ? ts_rows_of(given, -1, 1, 16) : NULL, *result = NULL;
+    PyObject *given, *chosen = NULL;
+    if (!PyArg_ParseTuple(args, "O|O", &given, &chosen)) return NULL;
+    const int32_t *rows = chosen ? ts_array_data(chosen, NPY_INT32, 0) : NULL;
+    PyArrayObject *array = rows || !chosen ? ts_rows_of(given, -1, 0, NPY_MAX_INTP) : NULL,
+                  *result = NULL;
     if (array && PyArray_STRIDE(array, 1) != PyArray_ITEMSIZE(array)) {
         PyArrayObject *scattered = array;
         array = (PyArrayObject *)PyArray_NewCopy(scattered, NPY_CORDER);
         Py_DECREF(scattered);
     }
     if (!array) return NULL;
-    npy_intp count = PyArray_SIZE((PyArrayObject *)chosen);
-    if (ts_are_below(rows, count, PyArray_DIM(array, 0))) {
-        result = ts_new_rows(count, PyArray_DIM(array, 1), PyArray_TYPE(array));
-        if (result) gather(array, rows, result);
+    npy_intp count = rows ? PyArray_SIZE((PyArrayObject *)chosen) : PyArray_DIM(array, 0);
+    if (!rows || ts_are_below(rows, count, PyArray_DIM(array, 0))) {
+        npy_intp shape[] = {count, PyArray_DIM(array, 1)};
+        result = (PyArrayObject *)PyArray_SimpleNew(2, shape, PyArray_TYPE(array));
+        if (result) ts_copy_rows(array, rows, 0, count, shape[1], PyArray_DATA(result));
     } else {
         PyErr_SetString(PyExc_IndexError, "an index is out of range");
     }

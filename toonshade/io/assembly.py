@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,14 +14,14 @@ from toonshade.io.content import DIRECTED, Content, Finish, Map, Shape
 from toonshade.io.source import BLAMED, blame
 from toonshade.materials.definition import Kind
 from toonshade.materials.look import Material
-from toonshade.materials.paint import Paint
+from toonshade.materials.paint import BARE, Paint
 from toonshade.scene.mesh import Mesh
 from toonshade.scene.scene import Part, Scene
 from toonshade.scene.transforms import IDENTITY, Matrix, compose
 from toonshade.values.arrays import extremes
 from toonshade.values.texture import Texture
 
-_NO_MESH = Mesh([], [])
+Textures = Mapping[Map, Texture | None]
 
 
 def finishes_of(content: Content) -> list[Finish]:
@@ -36,43 +36,33 @@ def maps_of(content: Content) -> list[Map]:
     return list({value: None for value in values if type(value) is Map})
 
 
-def assemble(content: Content, textures: Mapping[Map, Texture | None]) -> Scene:
+def assemble(content: Content, textures: Textures) -> Scene:
     """Each shape becomes one Mesh and each finish one look and one Paint, however often used."""
     turn = None if content.turn is IDENTITY else content.turn
     meshes: dict[Shape, Mesh] = {}
-    dressed = _dressed(finishes_of(content), textures)
+    looks = _looks(finishes_of(content), textures)
     parts = []
-    for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=False):
+    for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=True):
         mesh = meshes.get(piece.shape)
         if mesh is None:
             try:
                 mesh = meshes[piece.shape] = _mesh(piece.shape, turn)
             except BLAMED as error:
                 blame(f"the part {piece.name!r}", error)
-        parts.append(dressed[piece.finish].placed(piece.name, mesh, matrix))
-    return Scene(parts)
-
-
-def _dressed(finishes: list[Finish], textures: Mapping[Map, Texture | None]) -> dict[Finish, Part]:
-    """For each finish, a part that is yet to be placed."""
-    parts = {}
-    for finish, name in zip(finishes, _names(finishes), strict=True):
-        try:
-            look, paint = _look(finish, textures)
-        except BLAMED as error:
-            blame(f"the material {name!r}", error)
-        parts[finish] = Part(
-            "", _NO_MESH, paint, look, IDENTITY, name, True, True, look, 0, IDENTITY
+        name, look, paint = looks[piece.finish]
+        parts.append(
+            Part(piece.name, mesh, paint, look, matrix, name, True, True, look, 0, IDENTITY)
         )
-    return parts
+    return Scene(parts)
 
 
 def _transforms(content: Content, turn: Matrix | None) -> Matrix:
     """The turn goes into the vertices, so that each mesh stands as the model does."""
-    matrices = np.array([piece.transform for piece in content.pieces])
+    matrices = np.array([piece.transform for piece in content.pieces], np.float64)
     if turn is not None:
         matrices = compose(turn, matrices, turn.T)
-    if not extremes(abs(matrices))[1] < 1e100:
+    low, high = extremes(matrices)
+    if not -1e100 < low <= high < 1e100:
         first = (abs(matrices) < 1e100).all(axis=(1, 2)).argmin()
         raise ValueError(f"the transform of {content.pieces[first].name!r} is not finite")
     matrices.setflags(write=False)
@@ -93,7 +83,11 @@ def _mesh(shape: Shape, turn: Matrix | None) -> Mesh:
 
 def _names(finishes: list[Finish]) -> list[str]:
     """Materials that have one name in the file are numbered, so that each can be listed."""
-    names, taken = [], {finish.name for finish in finishes}
+    names = [finish.name for finish in finishes]
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    names.clear()
     counts: dict[str, int] = {}
     for finish in finishes:
         name = finish.name
@@ -107,16 +101,39 @@ def _names(finishes: list[Finish]) -> list[str]:
     return names
 
 
-def _look(finish: Finish, textures: Mapping[Map, Texture | None]) -> tuple[Material, Paint]:
-    params, paint = dict(finish.params), dict(finish.paint)
-    for values in (params, paint):
-        for name, value in values.items():
-            if type(value) is Map:
-                values[name] = textures[value]
+def _looks(finishes: list[Finish], textures: Textures) -> dict[Finish, tuple[str, Material, Paint]]:
+    """Finishes that have the very same parameters, and equal options, share a look."""
+    shared: dict[Hashable, Material] = {}
+    looks = {}
+    for finish, name in zip(finishes, _names(finishes), strict=True):
+        try:
+            look = shared.get(key := (id(finish.params), finish.kind, *finish.options.items()))
+            if look is None:
+                look = shared[key] = _look(finish, textures)
+            looks[finish] = name, look, _paint(finish, textures) if finish.paint else BARE
+        except BLAMED as error:
+            blame(f"the material {name!r}", error)
+    return looks
+
+
+def _look(finish: Finish, textures: Textures) -> Material:
+    blank = _blank(finish.kind, **finish.options)
+    return blank.replace(**_with_textures(finish.params, textures)) if finish.params else blank
+
+
+def _paint(finish: Finish, textures: Textures) -> Paint:
+    paint = _with_textures(finish.paint, textures)
     if finish.paint.get("emission_texture") and paint["emission_texture"] is None:
         paint["emission"] = BLACK  # without its texture, the whole part would glow
-    look = _blank(finish.kind, **finish.options)
-    return look.replace(**params) if params else look, Paint(**paint)
+    return Paint(**paint)
+
+
+def _with_textures(values: dict[str, Any], textures: Textures) -> dict[str, Any]:
+    found = values.copy()
+    for name, value in values.items() if textures else ():
+        if type(value) is Map:
+            found[name] = textures[value]
+    return found
 
 
 @lru_cache(64, typed=True)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib
 import os
 import warnings
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,13 +62,21 @@ def load(
     return scene
 
 
+@cache
+def _reader(suffix: str) -> Callable[[Source], Content]:
+    read: Callable[[Source], Content] = importlib.import_module(
+        f"toonshade.io.{READERS[suffix]}"
+    ).read
+    return read
+
+
 def read_content(source: Source) -> Content:
     suffix = ".glb" if source.data.startswith(b"glTF") else source.suffix.lower()
     if suffix not in READERS:
         raise ValueError(f"not a kind of model that can be opened: use {', '.join(READERS)}")
     if not source.data:
         raise ValueError("the file is empty")
-    content: Content = importlib.import_module(f"toonshade.io.{READERS[suffix]}").read(source)
+    content = _reader(suffix)(source)
     if not content.pieces:
         raise ValueError("it holds no triangles, and points and lines are not drawn")
     check_total(len(content.pieces), "parts", MAX_PARTS)

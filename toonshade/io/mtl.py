@@ -42,14 +42,16 @@ class _Entry(NamedTuple):
 
 
 class Library:
-    """The materials in the files that `mtllib` statements name."""
+    """The materials in the files that `mtllib` statements name or, if those give none and a
+    material `is_needed`, in the file that is named after the model."""
 
-    def __init__(self, source: Source, references: list[str]) -> None:
+    def __init__(self, source: Source, references: list[str], is_needed: bool) -> None:
         self._source, self._whole = source, True
         self._entries: dict[str, _Entry] = {}
         self._finishes: dict[str, Finish] = {}
         paths = [path for reference in dict.fromkeys(references) for path in self._find(reference)]
-        paths = paths or list(filter(None, [source.find(f"{source.stem}.mtl")]))
+        if is_needed and not paths:
+            paths = list(filter(None, [source.find(f"{source.stem}.mtl")]))
         self._whole &= bool(paths)  # then a material that is not found deserves its own warning
         for path in dict.fromkeys(paths):
             data = source.read(path)

@@ -26,7 +26,8 @@ def read(source: Source) -> Content:
     attributes = _attributes(lines, faces, sizes, fields)
     names, name_of = _names(lines, faces, source.stem)
     materials, material_of = _in_force(lines, b"usemtl", faces)
-    library = Library(source, [lines.rest(line, b"mtllib") for line in lines.find(b"mtllib")])
+    references = [lines.rest(line, b"mtllib") for line in lines.find(b"mtllib")]
+    library = Library(source, references, bool(references) or len(materials) > 1)
     pieces = []
     for key, shape in to_shapes(sizes, attributes, name_of * len(materials) + material_of).items():
         name, material = divmod(key, len(materials))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from toonshade import _toonshade
 from toonshade.io.content import (
     Array,
     Content,
@@ -18,7 +19,7 @@ from toonshade.io.content import (
     toon_params,
     top_down,
 )
-from toonshade.io.polygons import Indexed, to_shapes
+from toonshade.io.polygons import Indexed, to_shapes, with_polygon_values
 from toonshade.io.source import Source, about, text_of
 from toonshade.io.text import Lines, plain_text
 from toonshade.values.arrays import extremes
@@ -48,18 +49,28 @@ class _Element(NamedTuple):
     properties: dict[str, _Property]
     values: dict[str, Array]  # a list's are those of all rows, end to end
     lengths: dict[str, Array]
+    places: dict[str, tuple[memoryview, int]]  # where values start, if they are still in the file
 
     def columns(self, *spellings: str) -> Array | None:
         for names in map(str.split, spellings):
             if names[0] in self.values and self.values.keys() - self.lengths.keys() >= {*names}:
-                return np.column_stack([self.values[name] for name in names])
+                return self._stacked(names)
         return None
+
+    def _stacked(self, names: list[str]) -> Array:
+        first, (data, start) = self.values[names[0]], self.places.get(names[0], (None, 0))
+        for place, name in enumerate(names):
+            at = start + place * first.itemsize
+            if data is None or self.places[name][1] != at or self.values[name].dtype != first.dtype:
+                return np.column_stack([self.values[name] for name in names])
+        strides = *first.strides, first.itemsize  # they lie side by side, and need no copy
+        return np.ndarray((self.rows, len(names)), first.dtype, data, start, strides)
 
     def colors(self) -> Array | None:
         """None too for the plain white that MeshLab gives to what has no colour."""
         for names in _RGB:
             if (rgb := self.columns(names)) is not None:
-                kind = self.properties[names.split()[0]].kind
+                rgb, kind = _toonshade.take_rows(rgb), self.properties[names.split()[0]].kind
                 if rgb.dtype != np.uint8:
                     fractions = kind in "fd" and not rgb.max(initial=0) > 2
                     rgb = srgb_colors(rgb / (1 if fractions else 65535 if kind == "H" else 255))
@@ -103,7 +114,7 @@ def _header(lines: list[str]) -> tuple[str, dict[str, _Element], list[str]]:
                 order = _ORDERS[name]
             case ["element", name, count] if count.isdecimal() and name not in elements:
                 properties = {}
-                elements[name] = _Element(int(count), properties, {}, {})
+                elements[name] = _Element(int(count), properties, {}, {}, {})
             case ["property", kind, name] if kind in _TYPES and name not in properties:
                 properties[name] = _Property(_TYPES[kind], None)
             case ["property", "list", length, kind, name] if _TYPES.keys() >= {length, kind}:
@@ -170,20 +181,22 @@ def _read_alike(element: _Element, data: memoryview, offset: int, layout: list[A
         if length:
             if np.count_nonzero(np.ndarray(element.rows, length.format, data, at, stride) != count):
                 return None
-            element.lengths[name], at = np.full(element.rows, count), at + length.size
-        values = np.ndarray((element.rows, count), dtype, data, at, (stride, dtype.itemsize))
-        element.values[name], at = _flat(values), at + count * dtype.itemsize
+            element.lengths[name], at = _repeated(count, element.rows), at + length.size
+            rows = np.ndarray((element.rows, count), dtype, data, at, (stride, dtype.itemsize))
+            element.values[name] = _toonshade.take_rows(rows).reshape(-1)
+        else:
+            element.values[name] = np.ndarray(element.rows, dtype, data, at, stride)
+            element.places[name] = data, at
+        at += count * dtype.itemsize
     return offset + stride * element.rows
 
 
-def _flat(rows: Array) -> Array:
-    """NumPy copies whole rows far sooner than their numbers, which are unaligned."""
-    if rows.shape[1] > 1:
-        rows = rows.view(f"V{rows.shape[1] * rows.itemsize}").copy().view(rows.dtype)
-    return rows.reshape(-1)
+def _repeated(count: int, rows: int) -> Array:
+    return np.ndarray(rows, np.int64, np.int64(count), 0, 0)
 
 
 def _read_ragged(element: _Element, data: memoryview, offset: int, layout: list[Any]) -> int:
+    element.places.clear()
     lengths, end = _walk(data, offset, element.rows, layout)
     lists, ones = iter(lengths.T), np.ones(element.rows, np.intp)
     counts = [next(lists) if length else ones for _, _, length in layout]
@@ -227,7 +240,7 @@ def _unstripped(strips: _Element) -> tuple[Array, Array]:
 
 
 def _content(source: Source, elements: dict[str, _Element], textures: list[str]) -> Content:
-    nothing = _Element(0, {}, {}, {})
+    nothing = _Element(0, {}, {}, {}, {})
     vertex, face, strips = (elements.get(name, nothing) for name in ("vertex", "face", "tristrips"))
     if not face.rows and not strips.rows:
         return Content([])
@@ -247,7 +260,11 @@ def _content(source: Source, elements: dict[str, _Element], textures: list[str])
         raise ValueError("its vertices have no x, y and z")
     if "normals" in attributes and attributes["normals"].values.dtype.kind != "f":
         del attributes["normals"]
-    attributes.update(_of_faces(face, sizes, given["colors"]))
+    # MeshLab and others keep colours and UVs with the faces.
+    if "colors" not in attributes and (colors := face.colors()) is not None:
+        attributes = with_polygon_values(sizes, attributes, "colors", colors)
+    if "texcoord" in face.lengths:
+        attributes["uv"] = _corner_uv(face, sizes)
     chosen = face.columns("texnumber") if len(textures) > 1 else None
     shapes = to_shapes(sizes, attributes, None if chosen is None else chosen[:, 0].astype(int))
     pieces = []
@@ -260,21 +277,10 @@ def _content(source: Source, elements: dict[str, _Element], textures: list[str])
     return Content(pieces)
 
 
-def _of_faces(face: _Element, sizes: Array, vertex_colors: Array | None) -> dict[str, Indexed]:
-    """The UVs and the colours that MeshLab and others keep with the faces."""
-    attributes = {}
-    if "texcoord" in face.lengths:
-        known = face.lengths["texcoord"] == 2 * sizes
-        uv = np.zeros((sizes.sum(), 2), np.float32)
-        given = face.values["texcoord"][np.repeat(known, face.lengths["texcoord"])]
-        uv[np.repeat(known, sizes)] = top_down(given.reshape(-1, 2))
-        distinct, indices = np.unique(uv.view(np.uint64)[:, 0], return_inverse=True)
-        attributes["uv"] = Indexed(distinct.view(np.float32).reshape(-1, 2), indices)
-    if vertex_colors is None and (colors := face.colors()) is not None:
-        red, green, blue = (
-            x[1:] != x[:-1] for x in colors.T
-        )  # a run of one colour shares vertices
-        firsts = np.flatnonzero(np.append(True, red | green | blue))
-        runs = np.repeat(np.arange(len(firsts), dtype=np.int32), np.add.reduceat(sizes, firsts))
-        attributes["colors"] = Indexed(colors[firsts], runs)
-    return attributes
+def _corner_uv(face: _Element, sizes: Array) -> Indexed:
+    known = face.lengths["texcoord"] == 2 * sizes
+    uv = np.zeros((sizes.sum(), 2), np.float32)
+    given = face.values["texcoord"][np.repeat(known, face.lengths["texcoord"])]
+    uv[np.repeat(known, sizes)] = top_down(given.reshape(-1, 2))
+    distinct, indices = np.unique(uv.view(np.uint64)[:, 0], return_inverse=True)
+    return Indexed(distinct.view(np.float32).reshape(-1, 2), indices)

@@ -66,7 +66,6 @@ def _ears(points: Array, normal: Vector) -> Array:
 def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
     """Triangles of corner numbers, and the polygon that each is from. `sizes` is how many corners
     each polygon has, and one with under three gives nothing."""
-    sizes = np.ascontiguousarray(sizes, np.int64)
     check_total(int(np.maximum(sizes - 2, 0).sum()))
     check_total(extremes(sizes)[1], "corners in one polygon", MAX_CORNERS)
     values, indices = positions.values, _narrow(positions.indices)
@@ -83,6 +82,18 @@ def weld(*indices: Array) -> tuple[Array, Array]:
     """Corners with all their indices equal are one vertex. Returns a corner of each vertex, and
     the vertex of each corner. Away from seams, a vertex is numbered by its first index."""
     return _toonshade.weld(tuple(map(_narrow, indices)), hash("weld"))
+
+
+def with_polygon_values(
+    sizes: Array, attributes: dict[str, Indexed], name: str, values: Array
+) -> dict[str, Indexed]:
+    """Adds an attribute that has a row for each polygon to ones that share their indices, which
+    are used up. A run of polygons with one value goes on sharing its vertices."""
+    points, indices = attributes["vertices"].values, _narrow(attributes["vertices"].indices)
+    sources, count = _toonshade.split_runs(sizes, points, indices, values)
+    arrays = {k: _toonshade.take_rows(x.values, sources[0, :count]) for k, x in attributes.items()}
+    arrays[name] = _toonshade.take_rows(values, sources[1, :count])
+    return {k: Indexed(array, indices) for k, array in arrays.items()}
 
 
 def _places(points: Array) -> Array:

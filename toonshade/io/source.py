@@ -76,14 +76,22 @@ class Source:
 
     def __init__(self, path: PathLike, root: PathLike | None = None) -> None:
         self._given, self._root = os.fspath(path), root
-        self.stem, self.suffix = os.path.splitext(os.path.basename(self._given))
         if root is not None and not self.root.is_dir():
             raise ValueError(f"root must be a folder, not {os.fspath(root)!r}")
         self.data = _read(path)
         self.notes: dict[str, None] = {}
-        self._listings: dict[Path, dict[str, str]] = {}
+        self._listings: dict[Path, set[str]] = {}
+        self._foldings: dict[Path, dict[str, str]] = {}
         self._files: dict[Path, bytes] = {}
         self._pictures: dict[Path, Picture] = {}
+
+    @cached_property
+    def stem(self) -> str:
+        return os.path.splitext(os.path.basename(self._given))[0]
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self._given)[1]
 
     @cached_property
     def path(self) -> Path:
@@ -123,8 +131,7 @@ class Source:
             if name == "..":
                 path = path.parent
                 continue
-            listing = self._listing(path)
-            entry = listing.get(f"/{name}") or listing.get(folded(name))
+            entry = name if name in self._listing(path) else self._folded(path).get(folded(name))
             if entry is None:
                 return None
             path = path / entry
@@ -132,18 +139,20 @@ class Source:
                 path = Path(os.path.realpath(path))
         return path if self._allowed(path) and os.path.isfile(path) else None
 
-    def _listing(self, folder: Path) -> dict[str, str]:
-        """Entries by their folded names, and by their exact names after a slash."""
+    def _listing(self, folder: Path) -> set[str]:
         if folder not in self._listings:
             on_the_way = self._allowed(folder) or _holds(folder, self.folder)
             try:
-                names = sorted(os.listdir(folder)) if on_the_way else []
+                self._listings[folder] = set(os.listdir(folder) if on_the_way else ())
             except OSError:
-                names = []
-            self._listings[folder] = {
-                key: name for name in names for key in (folded(name), f"/{name}")
-            }
+                self._listings[folder] = set()
         return self._listings[folder]
+
+    def _folded(self, folder: Path) -> dict[str, str]:
+        """Its entries by their folded names."""
+        if folder not in self._foldings:
+            self._foldings[folder] = {folded(name): name for name in sorted(self._listing(folder))}
+        return self._foldings[folder]
 
     def why_not(self, reference: str) -> str:
         """The end of a sentence about a reference that was not found."""

@@ -98,11 +98,11 @@ class Definition(Kind):
     def _make(self, params: dict[str, Any]) -> Material:
         return Material(self, Options(), params)
 
-    def options(self, params: Mapping[str, Any]) -> Options:
-        """The options that the decorator gave."""
-        options = self._options
+    def options(self, params: Mapping[str, Any], own: Options) -> Options:
+        """A material's own options, over those that the decorator gave."""
+        options = own.over(self._options)
         for name, rule in self._derived.items():
-            if (value := rule(params)) is not None:
+            if (value := rule(params)) is not None and getattr(own, name) is None:
                 options = options.changed(**{name: value})
         return options
 

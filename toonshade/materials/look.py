@@ -59,7 +59,7 @@ class Material:
             if value is not values[name]:
                 values[name] = value = parameters[name].check(value)
                 switches[name] = switch_of(value)
-        own["_options"] = options.over(definition.options(values))
+        own["_options"] = definition.options(values, options)
         own["_switches"] = tuple(switches.values())
         self.traces()  # a mistake in the function shows here, and not at the first picture
 

@@ -125,3 +125,6 @@ class Paint:
             "emission": tinted("emission", "emission_texture"),
             "normal": normal,
         }
+
+
+BARE = Paint()

@@ -11,7 +11,7 @@ from toonshade import _toonshade
 from toonshade.core.arguments import real_array
 from toonshade.core.color import refuse_ambiguous
 from toonshade.core.errors import number
-from toonshade.materials.paint import Paint
+from toonshade.materials.paint import BARE, Paint
 from toonshade.scene.transforms import sin_cos
 from toonshade.terms.color import srgb_to_linear
 from toonshade.values.texture import Texture
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 MAX_TRIANGLES = _toonshade.MAX_TRIANGLES
 """In one mesh, and in one scene with its instances counted. Vertices have the same limit."""
-
-_BARE = Paint()
 
 
 class Mesh:
@@ -75,7 +73,7 @@ class Mesh:
         own["vertices"], own["faces"], own["normals"] = copies[:3]
         own["uv"], own["uv2"], own["colors"], own["tangents"] = copies[3:]
         own["crease"], own["_cache"] = number("crease", crease, 0, 180), {}
-        own["paint"] = Paint(texture=texture, normal_map=normal_map) if painted else _BARE
+        own["paint"] = Paint(texture=texture, normal_map=normal_map) if painted else BARE
 
     @property
     def texture(self) -> Texture | None:

@@ -6,7 +6,7 @@ import copy
 import fnmatch
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -26,7 +26,7 @@ Selection = str | Iterable[str] | None
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Part:
     """One mesh at one place.
 
@@ -41,26 +41,38 @@ class Part:
     name: str
     mesh: Mesh
     paint: Paint
-    material: Material | None = None
-    transform: Matrix = field(default_factory=lambda: IDENTITY)
-    material_name: str = ""
-    cast_shadow: bool = True
-    receive_shadow: bool = True
-    original: Material | None = None
-    group: int = 0
-    axes: Matrix | None = None
+    material: Material | None
+    transform: Matrix
+    material_name: str
+    cast_shadow: bool
+    receive_shadow: bool
+    original: Material | None
+    group: int
+    axes: Matrix | None
+
+    def __init__(
+        self,
+        name: str,
+        mesh: Mesh,
+        paint: Paint,
+        material: Material | None = None,
+        transform: Matrix = IDENTITY,
+        material_name: str = "",
+        cast_shadow: bool = True,
+        receive_shadow: bool = True,
+        original: Material | None = None,
+        group: int = 0,
+        axes: Matrix | None = None,
+    ) -> None:
+        own = self.__dict__  # in a third of the time that a frozen dataclass takes
+        own["name"], own["mesh"], own["paint"] = name, mesh, paint
+        own["material"], own["transform"], own["material_name"] = material, transform, material_name
+        own["cast_shadow"], own["receive_shadow"] = cast_shadow, receive_shadow
+        own["original"], own["group"], own["axes"] = original, group, axes
 
     @property
     def options(self) -> Options:
         return inherit(self.material, self.original)
-
-    def placed(self, name: str, mesh: Mesh, transform: Matrix) -> Part:
-        """Another part, dressed as this one is."""
-        new = object.__new__(Part)
-        own = vars(new)
-        own.update(vars(self))
-        own["name"], own["mesh"], own["transform"] = name, mesh, transform
-        return new
 
     def __str__(self) -> str:
         return self.name

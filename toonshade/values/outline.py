@@ -13,7 +13,7 @@ UNITS = ("pixels", "world", "screen")
 CHANNELS = ("r", "g", "b", "a")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Outline:
     """An outline drawn as an inflated hull.
 
@@ -23,19 +23,25 @@ class Outline:
     """
 
     width: float
-    color: Any = "black"
-    units: str = "pixels"
-    width_map: Any = None
-    channel: str = "r"
+    color: Any
+    units: str
+    width_map: Any
+    channel: str
 
-    def __post_init__(self) -> None:
-        choice("units", self.units, UNITS)
-        choice("channel", self.channel, CHANNELS)
-        vars(self)["width"] = number("an outline's width", self.width, 0)
-        if self.color is not None:
-            vars(self)["color"] = to_color("an outline's color", self.color)
-        if self.width_map is not None:
-            vars(self)["width_map"] = to_texture(self.width_map, srgb=False)
+    def __init__(
+        self,
+        width: float,
+        color: Any = "black",
+        units: str = "pixels",
+        width_map: Any = None,
+        channel: str = "r",
+    ) -> None:
+        own = vars(self)
+        own["width"] = number("an outline's width", width, 0)
+        own["color"] = None if color is None else to_color("an outline's color", color)
+        own["units"] = choice("units", units, UNITS)
+        own["width_map"] = None if width_map is None else to_texture(width_map, srgb=False)
+        own["channel"] = choice("channel", channel, CHANNELS)
 
     def __repr__(self) -> str:
         color = "None" if self.color is None else self.color.literal()

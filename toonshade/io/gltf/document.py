@@ -14,11 +14,12 @@ from toonshade.core.errors import brief
 from toonshade.io.content import Array, Picture, check_total
 from toonshade.io.gltf import schema
 from toonshade.io.gltf.compression import MESHOPT, decode_meshopt
-from toonshade.io.source import BLAMED, Source, about, blame
+from toonshade.io.source import BLAMED, Source, blame
 from toonshade.values.arrays import extremes
 
 T = TypeVar("T")
 
+_GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4xIII4s"), struct.Struct("<I4s")
 _CODES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _COMPONENTS = {number: np.dtype(code) for number, code in _CODES.items()}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -46,27 +47,26 @@ def item(entries: list[T], kind: str, index: int) -> T:
     return entry
 
 
-def _chunks(data: bytes) -> dict[bytes, memoryview]:
+def _chunks(data: bytes) -> tuple[memoryview, memoryview | None]:
+    """A GLB's JSON, and its binary data if it has any."""
     if len(data) < 20:
         raise ValueError("the file is truncated: it ends inside its header")
-    version, length = struct.unpack_from("<II", data, 4)
+    version, length, count, kind = _GLB_HEADER.unpack_from(data)
     if version != 2:
         raise ValueError(f"it is glTF version {version}, and only version 2 can be read")
-    chunks: dict[bytes, memoryview] = {}
-    end = 12
-    while end + 8 <= min(length, len(data)) and len(chunks) < 2:
-        count, kind = struct.unpack_from("<I4s", data, end)
+    whole, end, binary = memoryview(data), 20 + count, None
+    text = whole[20:end]
+    if kind == b"JSON" and end + 8 <= length <= len(data):
+        count, second = _CHUNK_HEADER.unpack_from(data, end)
         end += 8 + count
-        chunks[kind] = memoryview(data)[end - count : end]
-        if b"JSON" not in chunks:
-            break
-    if max(length, end) > len(data):
+        binary = whole[end - count : end] if second == b"BIN\0" else None
+    if length > len(data) or end > len(data):
         raise ValueError(
             f"the file is truncated: it has {len(data):,} of {max(length, end):,} bytes"
         )
-    if b"JSON" not in chunks:
+    if kind != b"JSON" or length < 20:
         raise ValueError("its first chunk is not JSON")
-    return chunks
+    return text, binary
 
 
 def _inline(uri: str) -> bytes:
@@ -84,20 +84,20 @@ class Document:
     """Each buffer, view, accessor and picture is read once, and an error in it names it."""
 
     def __init__(self, source: Source) -> None:
-        binary = source.data.startswith(b"glTF")
-        chunks = _chunks(source.data) if binary else {}
-        self.gltf = schema.decode(chunks[b"JSON"] if binary else source.data)
+        data = source.data
+        text, binary = _chunks(data) if data.startswith(b"glTF") else (data, None)
+        self.source, self.gltf = source, schema.decode(text)
+        self._binary: memoryview | None = binary
         required = set(self.gltf.extensions_required)
         self._packings = required.intersection(MESHOPT)  # where it is optional, so is decoding it
         if unknown := required - _UNDERSTOOD:
             raise ValueError(f"it requires the unsupported extension {', '.join(sorted(unknown))}")
-        self.source, self._binary = source, chunks.get(b"BIN\0")
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, tuple[memoryview, int]] = {}
         self._arrays: dict[int, Array] = {}
         self._floats: dict[int, Array] = {}
         self._pictures: dict[int, Picture | None] = {}
-        self._unpacked, self._held = 0, len(source.data)
+        self._unpacked, self._held = 0, len(data)
 
     def accessor(self, index: int) -> schema.Accessor:
         return item(self.gltf.accessors, "accessors", index)
@@ -129,8 +129,10 @@ class Document:
         data = self._buffers.get(index := entry.buffer)
         if data is None:
             buffer = item(self.gltf.buffers, "buffers", index)
-            with about(f"buffers[{index}]"):
+            try:
                 data = self._buffers[index] = self._buffer(buffer)
+            except BLAMED as error:
+                blame(f"buffers[{index}]", error)
         end = entry.byte_offset + entry.byte_length
         if end > len(data):
             raise ValueError(f"it ends at byte {end:,} of a buffer of {len(data):,}")

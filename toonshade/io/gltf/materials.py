@@ -26,6 +26,7 @@ class Materials:
         self._read: dict[int | None, tuple[Finish, tuple[int, ...]]] = {}
         self._textures: dict[int, tuple[Picture | None, Json]] = {}
         self._transforms: dict[schema.UvTransform, Any] = {}
+        self._toons: dict[float, Json] = {}  # the parameters for each smoothness
         self._maps: list[Map] = []  # of the material that is being read
 
     def get(self, index: int | None) -> tuple[Finish, tuple[int, ...]]:
@@ -49,7 +50,7 @@ class Materials:
         mtoon, texture = entry.extensions.mtoon, self._map
         finish = self._legacy.read(index, texture) if mtoon is None else None
         if finish is None:
-            finish = _core(entry, texture, self._legacy)
+            finish = _core(entry, texture, self._legacy, self._toons)
             if mtoon is not None:
                 vrm.apply_mtoon(finish, mtoon, texture)
         finish.name = str(entry.name or f"material{index}")
@@ -111,19 +112,20 @@ def _uv_transform(moved: schema.UvTransform) -> Any:
     return (cosine * x, sine * y, u), (0 - sine * x, cosine * y, v)
 
 
-def _surface(entry: schema.Material) -> tuple[tuple[float, ...], TextureInfo | None, float]:
+def _surface(entry: schema.Material) -> tuple[schema.Rgba, TextureInfo | None, float]:
     """The base colour, its texture, and the smoothness."""
     if glossy := entry.extensions.glossy:
-        color = numbers_of("diffuseFactor", glossy.diffuse_factor, 4)
         is_even = glossy.specular_glossiness_texture is None
-        return color, glossy.diffuse_texture, glossy.glossiness_factor * is_even
+        return glossy.diffuse_factor, glossy.diffuse_texture, glossy.glossiness_factor * is_even
     metallic = entry.pbr_metallic_roughness
-    color = numbers_of("baseColorFactor", metallic.base_color_factor, 4)
-    return color, metallic.base_color_texture, 1 - metallic.roughness_factor
+    return metallic.base_color_factor, metallic.base_color_texture, 1 - metallic.roughness_factor
 
 
 def _core(
-    entry: schema.Material, texture: vrm.TextureReader, legacy: vrm.LegacyMaterials
+    entry: schema.Material,
+    texture: vrm.TextureReader,
+    legacy: vrm.LegacyMaterials,
+    toons: dict[float, Json],
 ) -> Finish:
     color, base, smoothness = _surface(entry)
     mode = choice("alphaMode", entry.alpha_mode, ("OPAQUE", "MASK", "BLEND"))
@@ -144,7 +146,8 @@ def _core(
     if glass.transmission_factor and glass.transmission_texture is None and not is_mtoon:
         paint["alpha"] *= 1 - 0.7 * min(glass.transmission_factor, 1)
         options["blend"] = "alpha"
-    return Finish("", Toon, {} if is_mtoon else toon_params(smoothness), options, paint)
+    params = toons.get(smoothness) or toons.setdefault(smoothness, toon_params(smoothness))
+    return Finish("", Toon, params, options, paint)
 
 
 def _add_light_maps(

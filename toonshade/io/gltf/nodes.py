@@ -21,8 +21,8 @@ _ABOUT_FACE = transform(rotate=(0, 180, 0))
 _AT_REST = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 _NODE_FIELDS = "translation", "rotation", "scale", "matrix", "children"
 
-Dressed = list[tuple[Shape, Finish, Any]]
-"""Shapes, each with its finish and, as a skin ignores its node's, any place of its own."""
+Shapes = list[tuple[Shape, Finish, bool]]
+"""Each with its finish, and whether it is bound to joints."""
 
 
 def read(source: Source) -> Content:
@@ -42,12 +42,10 @@ def _shown(gltf: Gltf, roots: Sequence[int]) -> dict[int, Hashable]:
     nodes = gltf.nodes
     if gltf.scenes:
         roots = item(gltf.scenes, "scenes", gltf.scene).nodes or ()
-        for index in (min(roots), max(roots)) if roots else ():
-            item(nodes, "nodes", index)
     stack, seen = [*reversed(roots)], bytearray(len(nodes))
     shown: dict[int, Hashable] = {}
     while stack:
-        node = nodes[index := stack.pop()]
+        node = item(nodes, "nodes", index := stack.pop())
         if seen[index] or (node.extensions and not node.extensions.visibility.visible):
             continue
         seen[index] = True
@@ -71,7 +69,7 @@ class _Reader:
         self._totals: dict[Any, tuple[int, int, int]] = {}
         self._drawn: dict[Any, list[Primitive]] = {}
         self._skins: dict[int, Array] = {}
-        self._shapes: dict[Hashable, list[tuple[Shape, Finish, bool]]] = {}
+        self._shapes: dict[Hashable, Shapes] = {}
 
     def check_totals(self, shown: dict[int, Hashable]) -> None:
         """From the JSON alone. It also finds the primitives that have triangles."""
@@ -112,41 +110,38 @@ class _Reader:
 
     def pieces(self, shown: dict[int, Hashable]) -> list[Piece]:
         nodes, meshes, worlds, pieces = self.gltf.nodes, self.gltf.meshes, self.worlds, []
-        variants: dict[Hashable, Dressed] = {}
+        variants: dict[Hashable, tuple[Shapes, Any]] = {}
         for index, variant in shown.items():
             node: Any = nodes[index]
             try:
-                dressed = variants.get(variant)
-                if dressed is None:
-                    dressed = variants[variant] = self._dressed(node)
+                if variant not in variants:
+                    variants[variant] = self._posed(node)
                 places = self._places(node, worlds[index]) if node.extensions else (worlds[index],)
             except BLAMED as error:
                 blame(f"nodes[{index}]", error)
             name = str(node.name or meshes[node.mesh].name or f"node{index}")
-            for shape, finish, own in dressed:
-                for matrix in places if own is None else own:
+            shapes, skin_places = variants[variant]
+            for shape, finish, bound in shapes:
+                for matrix in skin_places if bound and node.skin is not None else places:
                     pieces.append(Piece(name, shape, finish, matrix))
         return pieces
 
-    def _dressed(self, node: Any) -> Dressed:
+    def _posed(self, node: Any) -> tuple[Shapes, Any]:
+        """Its shapes and, as a skin ignores its node's, the places of those that are bound."""
         weights = node.weights or self.gltf.meshes[node.mesh].weights or ()
         weights = tuple([number("a morph weight", w) for w in weights]) if any(weights) else ()
         joints = None if node.skin is None else self._joints(node.skin)
         rigid = joints is None or len(joints) == 1
-        key = node.mesh, weights, None if rigid else node.skin
-        if key not in self._shapes:
+        shapes = self._shapes.get(key := (node.mesh, weights, None if rigid else node.skin))
+        if shapes is None:
             try:
-                self._shapes[key] = self._read_shapes(node.mesh, weights, None if rigid else joints)
+                shapes = self._read_shapes(node.mesh, weights, None if rigid else joints)
             except BLAMED as error:
                 blame(f"meshes[{node.mesh}]", error)
-        own = joints if rigid else [IDENTITY]
-        return [
-            (shape, finish, own if bound else None) for shape, finish, bound in self._shapes[key]
-        ]
+            self._shapes[key] = shapes
+        return shapes, joints if rigid else [IDENTITY]
 
-    def _read_shapes(
-        self, mesh: int, weights: tuple[float, ...], joints: Array | None
-    ) -> list[tuple[Shape, Finish, bool]]:
+    def _read_shapes(self, mesh: int, weights: tuple[float, ...], joints: Array | None) -> Shapes:
         shapes = []
         for primitive in self._drawn[mesh]:
             finish, uv_sets = self.materials.get(primitive.material)

@@ -130,7 +130,8 @@ def read_shape(
         for weight, target in zip(weights, primitive.targets, strict=False):
             if weight:
                 _morph(document, shape.arrays, target, weight)
-    shape = shape.compacted()
+    if primitive.indices is not None or primitive.extensions:  # or else it uses each vertex in turn
+        shape = shape.compacted()
     arrays = shape.arrays
     if "normals" not in arrays:
         arrays.pop("tangents", None)

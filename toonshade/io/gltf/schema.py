@@ -13,6 +13,7 @@ from msgspec import Meta, Struct, field
 Json = dict[str, Any]
 Size = Annotated[int, Meta(ge=0, le=2**53)]
 Numbers = tuple[float, ...]
+Rgba = tuple[float, float, float, float]
 Placement = tuple[float | None, ...]  # JavaScript writes NaN as null
 T = TypeVar("T")
 
@@ -172,13 +173,13 @@ class TextureInfo(Entry):
 
 
 class Metallic(Entry):
-    base_color_factor: Numbers = (1.0, 1.0, 1.0, 1.0)
+    base_color_factor: Rgba = (1.0, 1.0, 1.0, 1.0)
     base_color_texture: TextureInfo | None = None
     roughness_factor: float = 1.0
 
 
 class Glossy(Entry):
-    diffuse_factor: Numbers = (1.0, 1.0, 1.0, 1.0)
+    diffuse_factor: Rgba = (1.0, 1.0, 1.0, 1.0)
     diffuse_texture: TextureInfo | None = None
     glossiness_factor: float = 1.0
     specular_glossiness_texture: Entry | None = None
