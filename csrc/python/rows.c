@@ -45,11 +45,15 @@ void ts_copy_rows(PyArrayObject *array, const int32_t *rows, npy_intp first, npy
 #define KNOWN(size)                                                                                \
     case size:                                                                                     \
         copy_sized(from, down, rows, count, size, step, to);                                       \
-        break;
+        break
     switch (size) { /* of a constant size, memcpy is a move or two */
-        KNOWN(3)
-        KNOWN(8) KNOWN(12) KNOWN(16) KNOWN(24) default
-            : copy_sized(from, down, rows, count, (size_t)size, step, to);
+        KNOWN(3);
+        KNOWN(8);
+        KNOWN(12);
+        KNOWN(16);
+        KNOWN(24);
+    default:
+        copy_sized(from, down, rows, count, (size_t)size, step, to);
     }
 }
 

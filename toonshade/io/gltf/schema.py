@@ -298,7 +298,7 @@ _LISTS = {
 def decode(text: bytes | memoryview) -> Gltf:
     try:
         gltf = _DECODER.decode(text)
-    except ValueError:
+    except (msgspec.DecodeError, UnicodeError):
         return _decode_loose(bytes(text))
     _check_version(gltf)
     return gltf
