@@ -8,7 +8,7 @@ import pytest
 import toonshade as ts
 from toonshade import _toonshade
 from toonshade.io.content import Shape
-from toonshade.io.polygons import Indexed, triangulate, weld, with_polygon_values
+from toonshade.io.polygons import Indexed, smoothed, triangulate, weld, with_polygon_values
 from toonshade.io.text import Lines
 from toonshade.scene.transforms import compose
 from toonshade.values.arrays import extremes
@@ -149,6 +149,15 @@ def test_polygons_share_vertices_only_within_a_run_of_one_value(dtype):
     assert np.array_equal(found["vertices"].values[vertices], points[indices])
     assert np.array_equal(found["colors"].values[vertices], values.repeat(sizes, axis=0))
     assert len(set(vertices)) == len(set(zip(indices, runs.repeat(sizes), strict=True)))
+
+
+def test_a_smoothing_group_shares_its_normals_by_position():
+    floor, wall = [(0, 0, 0), (0, 0, 1), (2, 0, 1), (2, 0, 0)], [(-0.0, 0, 0), (2, 0, 0), (0, 1, 0)]
+    sizes, positions = np.array([4, 3]), Indexed(np.array(floor + wall), np.arange(7))
+    up, front, between = (0, 1, 0), (0, 0, 1), np.array([0, 2, 1]) / 5**0.5
+    for groups, edge in (([1, 1], [between] * 2), ([1, 2], [up, front]), ([0, 0], [up, front])):
+        normals = smoothed(sizes, positions, np.array(groups)).at(np.arange(7))
+        np.testing.assert_allclose(normals, [edge[0], up, up, edge[0], edge[1], edge[1], front])
 
 
 def test_skinning_is_the_blend_of_matrices():

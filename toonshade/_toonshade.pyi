@@ -133,6 +133,10 @@ def triangulate(
     """See toonshade.io.polygons.triangulate. Sizes are int64 and indices int32. The list has the
     polygons that a fan does not fit: the first triangle, first corner, size and normal of each."""
 
+def shared_normals(sizes: Any, points: Any, indices: Any, vertices: Any, count: int, /) -> Any:
+    """For polygons as for triangulate, with one of `count` int32 `vertices` at each corner: each
+    vertex's unit normal from the polygons around it, weighted by area, or else zero."""
+
 def split_runs(sizes: Any, points: Any, indices: Any, values: Any, /) -> tuple[Any, int]:
     """Polygons as for triangulate, which are to share vertices only within a run that has equal
     rows of `values`. Writes each corner's vertex into `indices`. Returns two rows that start with

@@ -1,5 +1,7 @@
-/* Cuts polygons into triangles, or apart from each other: see toonshade/io/polygons.py. */
+/* The triangles, normals and vertices of polygons: see toonshade/io/polygons.py. */
 #include "python/rows.h"
+
+#include <math.h>
 
 typedef struct {
     PyArrayObject *points;
@@ -12,9 +14,9 @@ static inline npy_intp size_of(const polygon_list *list, npy_intp index) {
     return *(const int64_t *)PyArray_GETPTR1(list->sizes, index);
 }
 
-/* Whether a triangle of the fan from the first corner faces against the polygon's `normal`.
- * `room` holds three doubles for each corner. */
-static bool is_folded(const polygon_list *list, npy_intp start, npy_intp size, double (*room)[3],
+/* Leaves in `room` the normal of each triangle of the fan from the first corner, as long as twice
+ * its area, and adds them to `normal`. `room` holds three doubles for each corner. */
+static void add_areas(const polygon_list *list, npy_intp start, npy_intp size, double (*room)[3],
                       double normal[3]) {
     for (npy_intp i = 0; i < size; i++) {
         ts_read_rows(list->points, list->indices[start + i], 1, NPY_FLOAT64, 3, room[i]);
@@ -24,6 +26,12 @@ static bool is_folded(const polygon_list *list, npy_intp start, npy_intp size, d
         ts_cross(room[i + 1], room[i + 2], room[i]);
         for (size_t k = 0; k < 3; k++) normal[k] += room[i][k];
     }
+}
+
+/* Whether a triangle of that fan faces against the polygon. */
+static bool is_folded(const polygon_list *list, npy_intp start, npy_intp size, double (*room)[3],
+                      double normal[3]) {
+    add_areas(list, start, size, room, normal);
     for (npy_intp i = 0; i < size - 2; i++) {
         if (ts_dot(room[i], normal) < 0) return true;
     }
@@ -107,6 +115,42 @@ PyObject *ts_py_triangulate(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *result = triangulate(&list);
     Py_DECREF(list.points);
     return result;
+}
+
+static void sum_normals(const polygon_list *list, const int32_t *vertices, double (*room)[3],
+                        double (*sums)[3], npy_intp count) {
+    memset(sums, 0, (size_t)count * sizeof *sums);
+    for (npy_intp i = 0, corner = 0; i < list->count; i++) {
+        double normal[3] = {0};
+        add_areas(list, corner, size_of(list, i), room, normal);
+        for (npy_intp end = corner + size_of(list, i); corner < end; corner++) {
+            for (size_t k = 0; k < 3; k++) sums[vertices[corner]][k] += normal[k];
+        }
+    }
+    for (npy_intp i = 0; i < count; i++) {
+        double length = sqrt(ts_dot(sums[i], sums[i]));
+        for (size_t k = 0; k < 3; k++) sums[i][k] = length > 0 ? sums[i][k] / length : 0;
+    }
+}
+
+PyObject *ts_py_shared_normals(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *sizes, *points, *indices, *shared;
+    Py_ssize_t count;
+    polygon_list list = {0};
+    if (!PyArg_ParseTuple(args, "OOOOn", &sizes, &points, &indices, &shared, &count) ||
+        !parse_polygons(sizes, points, indices, &list)) {
+        return NULL;
+    }
+    const int32_t *vertices = ts_array_data(shared, NPY_INT32, (size_t)list.corner_count);
+    if (vertices && !ts_are_below(vertices, list.corner_count, count)) {
+        vertices = ts_refuse(PyExc_IndexError, "a vertex is out of range", "()");
+    }
+    PyArrayObject *room = vertices ? ts_new_rows(list.largest, 3, NPY_FLOAT64) : NULL;
+    PyArrayObject *sums = room ? ts_new_rows(count, 3, NPY_FLOAT64) : NULL;
+    if (sums) sum_normals(&list, vertices, PyArray_DATA(room), PyArray_DATA(sums), count);
+    Py_XDECREF((PyObject *)room);
+    Py_DECREF(list.points);
+    return (PyObject *)sums;
 }
 
 /* The latest vertex of a point, and the run that uses it. Runs count from 1, with 0 for none. */

@@ -58,7 +58,7 @@ def assemble(content: Content, textures: Textures) -> Scene:
 
 def _transforms(content: Content, turn: Matrix | None) -> Matrix:
     """The turn goes into the vertices, so that each mesh stands as the model does."""
-    matrices = np.array([piece.transform for piece in content.pieces], np.float64)
+    matrices = np.concatenate([piece.transform for piece in content.pieces]).reshape(-1, 4, 4)
     if turn is not None:
         matrices = compose(turn, matrices, turn.T)
     low, high = extremes(matrices)

@@ -98,8 +98,8 @@ def with_polygon_values(
 
 def _places(points: Array) -> Array:
     """A number for each point, the same for equal ones."""
-    rows = np.ascontiguousarray(points + 0.0, float).view("V24")[:, 0]
-    return np.unique(rows, return_inverse=True)[1]
+    words = np.add(points, 0.0, dtype=float, order="C").view(np.int32)  # without negative zeros
+    return weld(np.zeros(len(words), np.int32), *words.T.copy())[1]
 
 
 def _border_normals(shape: Shape, groups: Array) -> Array:
@@ -122,16 +122,11 @@ def _border_normals(shape: Shape, groups: Array) -> Array:
 
 def smoothed(sizes: Array, positions: Indexed, groups: Array) -> Indexed:
     """Normals that are shared by position within each smoothing group. Group 0 is flat."""
-    triangles, polygons = triangulate(sizes, positions)
-    a, b, c = positions.values[positions.indices[triangles]].transpose(1, 2, 0)
-    areas = [np.bincount(polygons, area, len(sizes)) for area in _cross(b - a, c - a)]
-    polygon = np.repeat(np.arange(len(sizes)), sizes)
-    place = _places(positions.values)[positions.indices]
-    examples, indices = weld(
-        place, np.where(groups[polygon], groups[polygon], groups.max() + 1 + polygon)
-    )
-    sums = np.array([np.bincount(indices, area[polygon], len(examples)) for area in areas])
-    return Indexed(_unit(sums).T, indices)
+    points, corners = positions.values, _narrow(positions.indices)
+    own = np.where(groups, groups, ~np.arange(len(sizes)))
+    examples, indices = weld(_places(points).take(corners), own.repeat(sizes))
+    normals = _toonshade.shared_normals(sizes, points, corners, indices, len(examples))
+    return Indexed(normals, indices)
 
 
 def to_shapes(

@@ -42,10 +42,13 @@ def _shown(gltf: Gltf, roots: Sequence[int]) -> dict[int, Hashable]:
     nodes = gltf.nodes
     if gltf.scenes:
         roots = item(gltf.scenes, "scenes", gltf.scene).nodes or ()
+        if roots and (min(roots) < 0 or max(roots) >= len(nodes)):
+            for index in roots:
+                item(nodes, "nodes", index)
     stack, seen = [*reversed(roots)], bytearray(len(nodes))
     shown: dict[int, Hashable] = {}
     while stack:
-        node = item(nodes, "nodes", index := stack.pop())
+        node = nodes[index := stack.pop()]
         if seen[index] or (node.extensions and not node.extensions.visibility.visible):
             continue
         seen[index] = True
