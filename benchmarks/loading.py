@@ -9,10 +9,10 @@ import argparse
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import trimesh
+from model_files import write_samples
 from timing import heading, machine, ms, race, row
 
 import toonshade as ts
@@ -22,37 +22,6 @@ from toonshade.io.pictures import decode_maps
 from toonshade.io.source import Source
 
 SUFFIXES = (".vrm", ".glb", ".gltf", ".obj", ".ply", ".stl")
-
-
-def write_crowd(path: Path, nodes: int) -> Path:
-    """Boxes in 100 materials, with a mesh for every five nodes."""
-    scene = trimesh.Scene()
-    for index in range(nodes // 5):
-        box, color = trimesh.creation.box((1, 1, 1 + index / nodes)), (index % 100, 90, 200, 255)
-        paint = trimesh.visual.material.PBRMaterial(f"paint{index % 100}", baseColorFactor=color)
-        box.visual = trimesh.visual.TextureVisuals(material=paint)
-        scene.geometry[f"box{index}"] = box
-    for index in range(nodes):
-        scene.graph.update(f"node{index}", translation=(index, 0, 0), geometry=f"box{index // 5}")
-    scene.export(path)
-    return path
-
-
-def write_samples(folder: Path, large: bool) -> list[Path]:
-    ball = trimesh.creation.icosphere(8 if large else 6)
-    ball.visual = trimesh.visual.TextureVisuals(uv=ball.vertices[:, :2] / 2 + 0.5)
-    exports: dict[str, dict[str, Any]] = {
-        "ball.glb": {"include_normals": True},
-        "ball.obj": {"include_normals": True},
-        "binary.ply": {},
-        "text.ply": {"encoding": "ascii"},
-        "binary.stl": {},
-        "text.stl": {"file_type": "stl_ascii"},
-    }
-    for name, options in exports.items():
-        ball.export(folder / name, **options)
-    crowd = write_crowd(folder / "crowd.glb", 5000 if large else 500)
-    return [*[folder / name for name in exports], crowd]
 
 
 def compare(path: Path) -> None:
@@ -91,13 +60,15 @@ def main() -> None:
     parser.add_argument("models", nargs="*", type=Path)
     parser.add_argument("--large", action="store_true")
     args = parser.parse_args()
-    found = [path for given in args.models for path in sorted(given.rglob("*")) or [given]]
-    models = [path for path in found if path.suffix.lower() in SUFFIXES]
     columns = "triangles", "parse", "trimesh", "faster", "textures, 1 thread", "all threads"
     heading(f"Opening models, in ms ({machine()})", "file", *columns)
     with tempfile.TemporaryDirectory() as folder:
-        for path in models if args.models else write_samples(Path(folder), args.large):
-            compare(path)
+        if not args.models:
+            write_samples(Path(folder), args.large)
+        for given in args.models or [Path(folder)]:
+            for path in sorted(given.rglob("*")) or [given]:
+                if path.suffix.lower() in SUFFIXES:
+                    compare(path)
 
 
 if __name__ == "__main__":
