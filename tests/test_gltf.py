@@ -376,6 +376,10 @@ def as_floats(value):
         lambda j: j["materials"][0].update(normalTexture={}, alphaMode=None),
         lambda j: j["accessors"][0].update(min=[math.nan] * 3, max=[math.inf] * 3, sparse={}),
         lambda j: j["accessors"].append({"count": -1, "type": "MAT3"}),
+        lambda j: j["nodes"][0].update(children={}, weights=[None]),
+        lambda j: j["meshes"][0]["primitives"][0].update(targets={}) or j.update(skins={}),
+        lambda j: j["materials"][0].update(extensions={"KHR_materials_transmission": []}),
+        lambda j: j["meshes"][0]["primitives"].append({"attributes": []}),
         lambda j: j["nodes"].append({"name": "\ud800", "scale": [None, 1, 1]}),
     ],
 )
@@ -393,3 +397,90 @@ def test_a_null_does_not_take_a_zero_with_it(gltf, load):
     (part,) = load().parts
     assert part.paint.texture is None
     assert_array_equal(part.material.params["rim_texture"].pixels[..., :3], CORNERS)
+
+
+def test_an_empty_extension_counts_when_the_json_is_cleaned_up(gltf, load):
+    gltf.quad(pbrMetallicRoughness=[], extensions={"KHR_materials_unlit": {}})
+    assert load().parts[0].material.kind is ts.Unlit
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_as_windows_editors_save_it(gltf, tmp_path, encoding):
+    gltf.quad(**textured(gltf))
+    path = gltf.save(tmp_path / "a.gltf")
+    path.write_bytes(path.read_text().encode(encoding))
+    assert quarters(ts.load(path)) == UPRIGHT
+
+
+def test_a_chunk_padded_with_zeros(gltf, tmp_path):
+    gltf.quad(**textured(gltf))
+    gltf.json["extras"] = "pad"
+    path = gltf.save(tmp_path / "a.glb")
+    path.write_bytes(path.read_bytes().replace(b', "extras": "pad"}', b"}" + bytes(17), 1))
+    assert bytes(17) in path.read_bytes()[: path.read_bytes().index(b"BIN")]
+    assert quarters(ts.load(path)) == UPRIGHT
+
+
+def test_minus_one_and_null_in_morph_targets_mean_none(gltf, load):
+    targets = [{"POSITION": gltf.accessor(QUAD), "NORMAL": -1}] * 2
+    gltf.node(mesh=gltf.mesh(NORMAL=[(0, 0, 1)] * 4, targets=targets), weights=[None, 1])
+    assert_array_equal(load().parts[0].mesh.vertices, 2 * QUAD)
+
+
+def test_vrm_0_ignores_damage_in_what_its_own_materials_do_not_use(gltf, load):
+    gltf.texture(CORNERS)
+    gltf.quad(name="Skin", emissiveFactor=[None] * 3)
+    textures = {"_MainTex": 0, "_DetailMask": "mask.png"}
+    legacy = {"name": "Skin", "shader": "VRM/MToon", "textureProperties": textures}
+    gltf.json["extensions"] = {"VRM": {"materialProperties": [legacy]}}
+    (part,) = load().parts
+    assert (part.material_name, part.material.kind) == ("Skin", ts.MToon)
+    assert_array_equal(part.paint.texture.pixels[..., :3], CORNERS)
+    textures["_RimTexture"] = "rim.png"
+    with pytest.raises(ts.FormatError, match="_RimTexture: expected 'int'"):
+        load()
+    del textures["_RimTexture"]
+    legacy["floatProperties"] = {"_BlendMode": 1, "_Cutoff": [1]}
+    with pytest.raises(ts.FormatError, match="_Cutoff must be a number"):
+        load()
+    legacy["shader"] = "VRM_USE_GLTFSHADER"
+    with pytest.raises(ts.FormatError, match=r"materials\[0\].emissiveFactor"):
+        load()
+
+
+def owner(array):
+    while isinstance(array, np.ndarray) and array.base is not None:
+        array = array.base
+    return array
+
+
+def test_a_mesh_keeps_the_file_alive_only_if_it_is_much_of_it(gltf, load):
+    points = np.random.default_rng(0).random((3000, 3), np.float32)
+    gltf.node(mesh=gltf.mesh(points, np.arange(3000, dtype=np.uint32)))
+    mesh = load().parts[0].mesh
+    assert isinstance(owner(mesh.vertices), bytes)
+    gltf.view(bytes(5 * points.nbytes))
+    other = load().parts[0].mesh
+    assert owner(other.vertices) is other.vertices
+    for each in (mesh, other):
+        assert_array_equal(each.vertices[each.faces].reshape(-1, 3), points)
+        assert each.faces.dtype == np.int32
+        assert not each.vertices.flags.writeable
+        assert not each.faces.flags.writeable
+
+
+@pytest.mark.parametrize("index", [30, 2**31, 2**32 - 1])
+def test_a_bad_index_is_found_deep_in_a_large_mesh(gltf, load, index):
+    faces = np.arange(9000, dtype=np.uint32) % 30
+    faces[4500] = index
+    gltf.node(mesh=gltf.mesh(np.ones((30, 3), np.float32), faces))
+    with pytest.raises(ts.FormatError, match=rf"faces\[1500\] is \[{index}, 1, 2\].* 30 vertices"):
+        load()
+
+
+def test_a_bad_position_is_found_where_it_lies_in_the_file(gltf, load):
+    points = np.ones((3000, 3), np.float32)
+    points[2999, 2] = np.inf
+    gltf.node(mesh=gltf.mesh(points, None))
+    with pytest.raises(ts.FormatError, match=r"'node0'.*vertices\[2999\] is \[1.0, 1.0, inf"):
+        load()

@@ -250,3 +250,15 @@ def test_z_up(load):
 def test_errors(load, text, cause):
     with pytest.raises(ts.FormatError, match=f"card.obj: .*{cause}"):
         load(text)
+
+
+def test_many_objects_each_keep_their_own_name_and_triangles(load):
+    points = "".join(f"v {k} 0 0\nv {k} 1 0\nv {k} 1 1\n" for k in range(50))
+    faces = [f"o  pièce {k} \nf {3 * k + 1} {3 * k + 2} {3 * k + 3}\n" for k in range(50)]
+    scene = load(points + "".join(faces) + "o pièce 7\nf 150 149 1\n")
+    assert [part.name for part in scene.parts] == [f"pièce {k}" for k in range(50)]
+    assert triangles(scene.only("pièce 7"))[..., 0].tolist() == [[7, 7, 7], [49, 49, 0]]
+    assert [len(part.mesh.vertices) for part in scene.parts[6:9]] == [3, 6, 3]
+    assert scene.only("pièce 9").bounds.tolist() == [[9, 0, 0], [9, 1, 1]]
+    assert vars(scene.parts[0]).keys() == vars(ts.shapes.cube().scene().parts[0]).keys()
+    assert not any(part.transform.flags.writeable for part in scene.parts)

@@ -216,3 +216,13 @@ def test_a_skinned_fbx_keeps_its_authored_normals(tmp_path, joint, width, normal
     scene = ts.load(write_fbx(tmp_path / "a.fbx", texture="", joint=joint))
     assert_allclose(areas(scene), [2 * width] * 2)
     assert_allclose(ts.rasterize(scene, size=16).normal[8, 8], ts.normalize(normal), atol=1e-6)
+
+
+def test_coloured_faces_without_corners_are_no_triangles(tmp_path):
+    header = "ply\nformat ascii 1.0\nelement vertex 1\n"
+    header += "".join(f"property float {axis}\n" for axis in "xyz")
+    header += "element face 1\nproperty list uchar int vertex_indices\n"
+    header += "".join(f"property uchar {channel}\n" for channel in ("red", "green", "blue"))
+    (tmp_path / "a.ply").write_text(header + "end_header\n0 0 0\n0 9 9 9\n")
+    with pytest.raises(ts.FormatError, match="no triangles"):
+        ts.load(tmp_path / "a.ply")

@@ -7,8 +7,9 @@ import pytest
 
 import toonshade as ts
 from toonshade import _toonshade
+from toonshade.core.color import from_light
 from toonshade.io.content import Shape
-from toonshade.io.polygons import Indexed, smoothed, triangulate, weld, with_polygon_values
+from toonshade.io.polygons import Indexed, smoothed, triangulate, weld, with_polygon_colors
 from toonshade.io.text import Lines
 from toonshade.scene.transforms import compose
 from toonshade.values.arrays import extremes
@@ -39,6 +40,25 @@ def test_a_word_that_is_no_number_is_named(word):
     with pytest.raises(ValueError, match="is not a number") as caught:
         read(f"1 2\n3 {word} 4")
     assert f"{word!r} in '3 {word} 4'" in str(caught.value)
+
+
+def test_lines_are_found_by_their_first_word_in_any_case():
+    lines = Lines(b"o\n O  two words # 1 \nof x\no caf\xe9\no caf\xc3\xa9\n")
+    assert lines.find(b"o").tolist() == [0, 1, 3, 4]
+    assert lines.rests(lines.find(b"o"), b"o") == ["", "two words # 1", "café", "café"]
+    assert lines.rests(lines.find(b"g"), b"g") == []
+
+
+def test_light_from_a_file_is_encoded_as_a_pixel_would_be():
+    for light in np.random.default_rng(0).random((50, 3)):
+        assert from_light(light.tolist()).rgb == tuple(ts.linear_to_srgb(light).tolist())
+    bright = from_light([2, -1, 1, 0.5], 2)
+    assert (bright.rgb[:2], bright.intensity) == ((1, 0), 4)
+    np.testing.assert_allclose(bright, (4, 0, 2), rtol=1e-5)
+    assert (from_light([0.5] * 3, 2), from_light([0, 0, 0])) == (ts.Color(1.0), ts.Color(0.0))
+    for bad in ([1, 1], ["a", 0, 0], [0, 0, np.nan], [1e39, 0, 0], 7):
+        with pytest.raises(ValueError, match="a colour must be"):
+            from_light(bad)
 
 
 def test_corners_in_every_form():
@@ -138,16 +158,19 @@ def test_a_compacted_shape_has_the_same_triangles_and_no_other_vertices(span, dt
         Shape(faces, {"vertices": points}).compacted()
 
 
+@pytest.mark.parametrize("count", [30, 250])
 @pytest.mark.parametrize("dtype", ["u1", "u2"])
-def test_polygons_share_vertices_only_within_a_run_of_one_value(dtype):
+def test_polygons_share_vertices_only_within_a_run_of_one_value(dtype, count):
     rng = np.random.default_rng(4)
-    sizes, runs = rng.integers(0, 6, 400), np.sort(rng.integers(0, 30, 400))
-    indices, points = rng.integers(0, 50, sizes.sum()), rng.normal(size=(60, 3))
+    sizes, runs = rng.integers(0, 6, 400), np.sort(rng.integers(0, count, 400))
+    indices = np.concatenate([rng.choice(50, size, replace=False) for size in sizes])
+    points = rng.normal(size=(60, 3))
     values = np.eye(3, dtype=dtype)[runs % 3] * runs[:, None].astype(dtype)
-    found = with_polygon_values(sizes, {"vertices": Indexed(points, indices)}, "colors", values)
+    found = with_polygon_colors(sizes, {"vertices": Indexed(points, indices)}, values)
     vertices = found["vertices"].indices
     assert np.array_equal(found["vertices"].values[vertices], points[indices])
-    assert np.array_equal(found["colors"].values[vertices], values.repeat(sizes, axis=0))
+    assert np.array_equal(found["colors"].values[vertices, :3], values.repeat(sizes, axis=0))
+    assert (found["colors"].values[:, 3] == np.iinfo(dtype).max).all()
     assert len(set(vertices)) == len(set(zip(indices, runs.repeat(sizes), strict=True)))
 
 
@@ -195,6 +218,15 @@ def test_the_c_checks_its_own_indices():
         _toonshade.read_numbers(b"1\n", np.array([3], np.int64), b"#")
     with pytest.raises(IndexError):
         _toonshade.take_rows(np.zeros((2, 3)), np.array([0, 2], np.int32))
+    for ends in ([3], [0], [-1], [2, 1]):
+        with pytest.raises(ValueError, match="some faces"):
+            _toonshade.compacted(np.zeros((2, 3), int), {"vertices": np.eye(3)}, ends)
+    with pytest.raises(ValueError, match="size"):
+        _toonshade.compacted(np.eye(3, dtype=int), {"a": np.eye(3), "b": np.eye(2)}, [1])
+    with pytest.raises(IndexError):
+        _toonshade.instances(ts.Mesh, [{}, {}], {"crease": (1.0,)})
+    with pytest.raises(ValueError, match="size"):
+        _toonshade.freeze_matrices((np.eye(3),))
     with pytest.raises(ValueError, match=r"no nodes\[2\]"):
         _toonshade.joint_matrices(np.zeros((2, 4, 4)), (0, 2), None)
     for sizes, indices in (([4], [0, 1, 2]), ([-1], []), ([3], [0, 1, 3]), ([3], [0, 1, -1])):

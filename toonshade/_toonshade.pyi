@@ -1,5 +1,7 @@
 from collections.abc import Callable
-from typing import Any, final
+from typing import Any, TypeVar, final
+
+_T = TypeVar("_T")
 
 OPS: list[tuple[str, int, int]]  # by op code: name, arguments, results
 SIMD_LEVELS: list[str]  # those this CPU runs, best first
@@ -92,6 +94,13 @@ def index_lines(text: bytes, /) -> tuple[Any, Any]:
     """For each line: where its first word starts, and that word in lower case as a little-endian
     number, which is 0 past eight letters."""
 
+def find_lines(keys: Any, keyword: bytes, /) -> Any:
+    """The numbers of the lines whose first word, as index_lines gives it, is that."""
+
+def join_lines(text: bytes, starts: Any, comment: bytes, /) -> bytes:
+    """The text from each start to the end of its line, or to the character `comment`, without the
+    spaces around it and with a line feed after it."""
+
 def read_numbers(text: bytes, starts: Any, comment: bytes, /) -> tuple[Any, Any]:
     """The words from each start to the end of its line, or to the character `comment`: their (1, N)
     values, and how many each line has. A ValueError's message is the offset of a bad word."""
@@ -99,6 +108,12 @@ def read_numbers(text: bytes, starts: Any, comment: bytes, /) -> tuple[Any, Any]
 def read_corners(text: bytes, starts: Any, comment: bytes, /) -> tuple[Any, Any]:
     """The same for the corners of OBJ faces. The (4, N) rows are v, vt and vn with 0 for none, and
     the number of fields that were written."""
+
+def encoded_light(
+    encoder: Shader, light: Any, strength: float, /
+) -> tuple[tuple[float, ...], float] | bool:
+    """See toonshade.core.color.from_light. Returns the sRGB numbers and the intensity, or True for
+    white and False for black."""
 
 def extremes(array: Any, /) -> tuple[Any, Any] | None:
     """The least and the greatest, or None unless it is small, plain and free of NaN."""
@@ -137,14 +152,26 @@ def shared_normals(sizes: Any, points: Any, indices: Any, vertices: Any, count: 
     """For polygons as for triangulate, with one of `count` int32 `vertices` at each corner: each
     vertex's unit normal from the polygons around it, weighted by area, or else zero."""
 
-def split_runs(sizes: Any, points: Any, indices: Any, values: Any, /) -> tuple[Any, int]:
+def split_runs(sizes: Any, points: Any, indices: Any, rgb: Any, /) -> tuple[Any, Any, int]:
     """Polygons as for triangulate, which are to share vertices only within a run that has equal
-    rows of `values`. Writes each corner's vertex into `indices`. Returns two rows that start with
-    the point and a polygon of each vertex, and the number of vertices."""
+    rows of `rgb`, uint8 or uint16. Writes each corner's vertex into `indices`. Returns arrays that
+    start with the point and the opaque colour of each vertex, and the number of vertices."""
 
-def used_vertices(faces: Any, count: int, /) -> tuple[Any, Any] | None:
-    """The faces with the vertices that they use numbered from 0, and those vertices' old numbers in
-    order. None if they use all `count`, or nearly all."""
+def compacted(
+    faces: Any, arrays: dict[str, Any], ends: list[int], /
+) -> list[tuple[Any, dict[str, Any]]]:
+    """For the faces up to each end: they with the vertices that they use numbered from 0, and those
+    rows of the arrays. Where they use all, or nearly all, both are left as they are, and not every
+    index has been checked."""
+
+def instances(
+    kind: type[_T], attributes: list[dict[str, Any]], columns: dict[str, tuple[Any, ...]], /
+) -> list[_T]:
+    """An object of a plain class for each dict, made without __init__. It has those attributes,
+    and its own item of each column."""
+
+def freeze_matrices(matrices: tuple[Any, ...], /) -> int | None:
+    """Makes C-ordered float64 matrices read-only. Returns the first that is not finite, if any."""
 
 def take_rows(array: Any, rows: Any = ..., /) -> Any:
     """array[rows] for int32 rows that are not negative, or a packed copy of all of them. Rare types
@@ -154,17 +181,11 @@ def turned(vectors: Any, turn: Any, /) -> Any:
     """A float copy, with the first three columns through a 4 x 4 rotation by right angles."""
 
 def mesh_arrays(
-    real_array: Callable[[str, Any], Any],
-    vertices: Any,
-    faces: Any,
-    normals: Any,
-    uv: Any,
-    uv2: Any,
-    colors: Any,
-    tangents: Any,
-    /,
-) -> tuple[Any, Any, Any, Any, Any, Any, Any]:
-    """Read-only copies as a Mesh keeps them, or the error that names what is wrong with one."""
+    faces: Any, arrays: dict[str, Any], real_array: Callable[[str, Any], Any] = ..., /
+) -> dict[str, Any]:
+    """The faces and those of the arrays that are not None, read-only and as a Mesh keeps them, or
+    the error that names what is wrong with one. With `real_array` they are copies of any values.
+    Without it the caller gives its arrays up, and one that fits is kept itself."""
 
 def simd_level() -> str: ...
 def set_simd_level(name: str, /) -> None: ...

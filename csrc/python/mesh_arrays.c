@@ -1,4 +1,4 @@
-/* Checks and copies the arrays of a Mesh: see toonshade/scene/mesh.py. */
+/* Checks and freezes the arrays of a Mesh: see toonshade/scene/mesh.py. */
 #include "python/rows.h"
 
 #include <math.h>
@@ -65,7 +65,8 @@ static void make_opaque(void *colors, int type, npy_intp rows) {
 static bool are_sound(const void *values, int type, npy_intp count, npy_intp vertices) {
     if (type == NPY_INT32) return ts_are_below(values, count, vertices);
     uint32_t carries = 0; /* an exponent of all ones carries into the top bit */
-    for (npy_intp i = 0; type == NPY_FLOAT32 && i < count; i++) {
+    npy_intp floats = type == NPY_FLOAT32 ? count : 0;
+    _Pragma("GCC unroll 4") for (npy_intp i = 0; i < floats; i++) {
         carries |= (((const uint32_t *)values)[i] & 0x7f800000) + 0x00800000;
     }
     for (npy_intp i = 0; type == NPY_FLOAT64 && i < count; i++) {
@@ -87,9 +88,7 @@ static void refuse_row(int role, PyArrayObject *given, PyArrayObject *copy, npy_
     Py_XDECREF(values);
 }
 
-static PyObject *frozen_copy(int role, PyArrayObject *given, npy_intp vertices) {
-    int type = check_shape(role, given, vertices) ? kept_type(role, given) : NPY_NOTYPE;
-    if (type == NPY_NOTYPE) return NULL;
+static PyArrayObject *checked_copy(int role, PyArrayObject *given, int type, npy_intp vertices) {
     npy_intp rows = PyArray_DIM(given, 0), width = roles[role].width;
     PyArrayObject *source = ts_rows_of((PyObject *)given, rows, 1, width);
     PyArrayObject *copy = source ? ts_new_rows(rows, width, type) : NULL;
@@ -103,14 +102,56 @@ static PyObject *frozen_copy(int role, PyArrayObject *given, npy_intp vertices) 
             Py_CLEAR(copy);
         }
     }
-    if (copy) PyArray_CLEARFLAGS(copy, NPY_ARRAY_WRITEABLE);
     Py_XDECREF((PyObject *)source);
-    return (PyObject *)copy;
+    return copy;
+}
+
+/* Whether it is laid out as it would be kept, and is at least a quarter of the memory that it keeps
+ * alive, which may be a whole file. */
+static bool can_stay(int role, PyArrayObject *array, int type) {
+    bool alike =
+        PyArray_TYPE(array) == type || (role == FACES && PyArray_TYPE(array) == NPY_UINT32);
+    if (!alike || !PyArray_ISCARRAY_RO(array) || PyArray_DIM(array, 1) != roles[role].width) {
+        return false;
+    }
+    PyObject *owner = (PyObject *)array;
+    while (PyArray_Check(owner) && PyArray_BASE((PyArrayObject *)owner)) {
+        owner = PyArray_BASE((PyArrayObject *)owner);
+    }
+    if (owner == (PyObject *)array) return true;
+    if (PyBytes_Check(owner)) return PyBytes_Size(owner) / 4 <= PyArray_NBYTES(array);
+    return PyArray_Check(owner) &&
+           PyArray_NBYTES((PyArrayObject *)owner) / 4 <= PyArray_NBYTES(array);
+}
+
+static PyArrayObject *checked_in_place(int role, PyArrayObject *given, int type,
+                                       npy_intp vertices) {
+    PyArrayObject *kept =
+        (PyArrayObject *)(PyArray_TYPE(given) == type
+                              ? Py_NewRef((PyObject *)given)
+                              : PyArray_View(given, PyArray_DescrFromType(type), NULL));
+    if (kept &&
+        !are_sound(PyArray_DATA(kept), type, PyArray_DIM(kept, 0) * roles[role].width, vertices)) {
+        refuse_row(role, given, kept, 0, vertices);
+        Py_CLEAR(kept);
+    }
+    return kept;
+}
+
+static PyArrayObject *frozen(int role, PyArrayObject *given, bool copy, npy_intp vertices) {
+    int type = check_shape(role, given, vertices) ? kept_type(role, given) : NPY_NOTYPE;
+    if (type == NPY_NOTYPE) return NULL;
+    PyArrayObject *kept = !copy && can_stay(role, given, type)
+                              ? checked_in_place(role, given, type, vertices)
+                              : checked_copy(role, given, type, vertices);
+    if (kept) PyArray_CLEARFLAGS(kept, NPY_ARRAY_WRITEABLE);
+    return kept;
 }
 
 /* `value` as an array, in which an empty list has become no rows. */
 static PyArrayObject *to_array(int role, PyObject *value, PyObject *convert) {
-    bool real = PyArray_CheckExact(value) && strchr("biuf", ts_kind_of((PyArrayObject *)value));
+    bool real = convert == Py_None ||
+                (PyArray_CheckExact(value) && strchr("biuf", ts_kind_of((PyArrayObject *)value)));
     PyObject *object =
         real ? Py_NewRef(value) : PyObject_CallFunction(convert, "sO", roles[role].name, value);
     PyArrayObject *array = (PyArrayObject *)object;
@@ -125,21 +166,41 @@ static PyArrayObject *to_array(int role, PyObject *value, PyObject *convert) {
     return array;
 }
 
+/* A role's name as a key, which lasts as long as the module. */
+static PyObject *key_of(int role) {
+    static PyObject *keys[ROLES];
+    if (!keys[role]) keys[role] = PyUnicode_InternFromString(roles[role].name);
+    return keys[role];
+}
+
+/* Puts the array into `kept`. Returns its number of rows, or -1 with an exception set. */
+static npy_intp keep(int role, PyObject *value, PyObject *convert, npy_intp vertices,
+                     PyObject *kept) {
+    PyArrayObject *given = to_array(role, value, convert);
+    PyArrayObject *array = given ? frozen(role, given, convert != Py_None, vertices) : NULL;
+    bool done = array && !PyDict_SetItem(kept, key_of(role), (PyObject *)array);
+    npy_intp rows = done ? PyArray_DIM(array, 0) : -1;
+    Py_XDECREF((PyObject *)given);
+    Py_XDECREF((PyObject *)array);
+    return rows;
+}
+
 PyObject *ts_py_mesh_arrays(PyObject *Py_UNUSED(module), PyObject *args) {
-    if (PyTuple_Size(args) != 1 + ROLES) return PyErr_Format(PyExc_TypeError, "expected 7 arrays");
-    PyObject *copies = PyTuple_New(ROLES);
+    PyObject *faces, *arrays, *convert = Py_None;
+    if (!PyArg_UnpackTuple(args, "mesh_arrays", 2, 3, &faces, &arrays, &convert)) return NULL;
+    Py_ssize_t left = PyDict_Size(arrays);
+    PyObject *kept = left < 0 ? NULL : PyDict_New();
     npy_intp vertices = 0;
-    for (int role = 0; copies && role < ROLES; role++) {
-        PyObject *value = PyTuple_GetItem(args, 1 + role), *copy;
-        if (value == Py_None && is_per_vertex(role)) {
-            copy = Py_NewRef(Py_None);
-        } else {
-            PyArrayObject *given = to_array(role, value, PyTuple_GetItem(args, 0));
-            copy = given ? frozen_copy(role, given, vertices) : NULL;
-            Py_XDECREF((PyObject *)given);
+    for (int role = 0; kept && role < ROLES && (left || !is_per_vertex(role)); role++) {
+        npy_intp rows = key_of(role) ? 0 : -1;
+        PyObject *value = role == FACES || rows ? NULL : PyDict_GetItem(arrays, key_of(role));
+        left -= value != NULL;
+        value = role == FACES ? faces : value ? value : Py_None;
+        if (!rows && (value != Py_None || !is_per_vertex(role))) {
+            rows = keep(role, value, convert, vertices, kept);
         }
-        if (copy && role == VERTICES) vertices = PyArray_DIM((PyArrayObject *)copy, 0);
-        if (!copy || PyTuple_SetItem(copies, role, copy) < 0) Py_CLEAR(copies);
+        if (role == VERTICES) vertices = rows;
+        if (rows < 0) Py_CLEAR(kept);
     }
-    return copies;
+    return kept;
 }

@@ -67,6 +67,20 @@ PyObject *ts_py_multiply_matrices(PyObject *Py_UNUSED(module), PyObject *args) {
     return result;
 }
 
+PyObject *ts_py_freeze_matrices(PyObject *Py_UNUSED(module), PyObject *matrices) {
+    Py_ssize_t count = PyTuple_Size(matrices);
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *matrix = PyTuple_GetItem(matrices, i);
+        const double *cells = ts_array_data(matrix, NPY_FLOAT64, 16);
+        if (!cells) return NULL;
+        for (size_t k = 0; k < 16; k++) {
+            if (!(fabs(cells[k]) < 1e100)) return PyLong_FromSsize_t(i);
+        }
+        PyArray_CLEARFLAGS((PyArrayObject *)matrix, NPY_ARRAY_WRITEABLE);
+    }
+    return count < 0 ? NULL : Py_NewRef(Py_None);
+}
+
 enum { TRANSLATION, ROTATION, SCALE, MATRIX, CHILDREN, FIELDS };
 
 /* The nodes of a glTF file. `order` lists those whose matrix is known, parents first. */

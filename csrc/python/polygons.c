@@ -159,46 +159,70 @@ typedef struct {
     int32_t vertex;
 } latest_use;
 
-static inline bool differ(const char *a, const char *b, size_t size) {
-    return size == 3 ? (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) : memcmp(a, b, size);
+_Static_assert(NPY_BYTE_ORDER == NPY_LITTLE_ENDIAN, "a colour is stored as one number");
+
+/* An RGBA colour whose channels have that size, with red in the lowest bits. */
+static inline uint64_t opaque(const void *rgb, size_t size) {
+    uint64_t color = UINT64_MAX << 24 * size;
+    _Pragma("GCC unroll 3") for (size_t k = 0; k < 3; k++) {
+        uint64_t channel = size == 1 ? ((const uint8_t *)rgb)[k] : ((const uint16_t *)rgb)[k];
+        color |= channel << 8 * size * k;
+    }
+    return color;
 }
 
-/* A point keeps its number in the first run that uses it. Returns the number of vertices. */
-static int32_t split(const polygon_list *list, PyArrayObject *values, latest_use *restrict uses,
-                     int32_t *restrict points, int32_t *restrict polygons) {
-    const char *value = PyArray_BYTES(values);
-    size_t size = (size_t)(PyArray_DIM(values, 1) * PyArray_ITEMSIZE(values));
-    int32_t total = 0, *corner = list->indices;
-    for (; total < PyArray_DIM(list->points, 0); total++) {
-        uses[total] = (latest_use){0, points[total] = total};
-        polygons[total] = 0;
-    }
+/* Vertices are numbered in the order of their first use, and a polygon that is a run by itself
+ * need not look any up. `size` is that of a colour's channel. Returns their number. */
+static inline int32_t split(polygon_list list, const char *rgb, size_t size, latest_use *uses,
+                            int32_t *points, char *colors) {
+    const char *sizes = PyArray_BYTES(list.sizes);
+    npy_intp stride = PyArray_STRIDE(list.sizes, 0);
+    int32_t total = 0, *corner = list.indices;
     uint32_t run = 0;
-    for (int32_t i = 0; i < list->count; i++, value += size) {
-        run += !i || differ(value, value - size, size);
-        for (const int32_t *end = corner + size_of(list, i); corner < end; corner++) {
-            latest_use *use = uses + *corner;
-            if (use->run - 1 < run - 1) points[use->vertex = total++] = *corner; /* 0 wraps round */
-            use->run = run;
-            polygons[ *corner = use->vertex] = i;
+    uint64_t last = 0, color = list.count ? opaque(rgb, size) : 0;
+    for (npy_intp i = 0; i < list.count; i++) {
+        uint64_t next = i + 1 < list.count ? opaque(rgb += 3 * size, size) : 0;
+        bool shares = color == last || color == next;
+        run += color != last;
+        for (const int32_t *end = corner + *(const int64_t *)(sizes + i * stride); corner < end;
+             corner++) {
+            int32_t point = *corner;
+            if (shares && uses[point].run == run) {
+                *corner = uses[point].vertex;
+                continue;
+            }
+            if (shares) uses[point] = (latest_use){run, total};
+            memcpy(colors + (size_t)total * 4 * size, &color, 4 * size);
+            points[total] = point;
+            *corner = total++;
         }
+        last = color;
+        color = next;
     }
     return total;
 }
 
-static PyObject *split_runs(const polygon_list *list, PyArrayObject *values) {
-    npy_intp point_count = PyArray_DIM(list->points, 0), most = point_count + list->corner_count;
-    if (!PyArray_ISCARRAY_RO(values) || !most || Py_MAX(list->count, most) > INT32_MAX) {
+static PyObject *split_runs(const polygon_list *list, PyArrayObject *rgb) {
+    npy_intp point_count = PyArray_DIM(list->points, 0), most = list->corner_count;
+    int type = PyArray_TYPE(rgb);
+    if (!PyArray_ISCARRAY_RO(rgb) || (type != NPY_UINT8 && type != NPY_UINT16) ||
+        Py_MAX(list->count, most) > INT32_MAX) {
         return PyErr_Format(PyExc_ValueError, "there are too many corners, or an array is unfit");
     }
-    latest_use *uses = PyMem_Malloc((size_t)point_count * sizeof *uses);
+    latest_use *uses = PyMem_Calloc((size_t)point_count, sizeof *uses);
     if (!uses) return PyErr_NoMemory();
-    PyArrayObject *sources = ts_new_rows(2, most, NPY_INT32);
-    int32_t total = sources ? split(list, values, uses, PyArray_GETPTR1(sources, 0),
-                                    PyArray_GETPTR1(sources, 1))
-                            : 0;
+    PyArrayObject *points = ts_new_rows(most, 0, NPY_INT32);
+    PyArrayObject *colors = points ? ts_new_rows(most, 4, type) : NULL;
+    int32_t total = 0;
+    if (colors && type == NPY_UINT8) {
+        total =
+            split(*list, PyArray_DATA(rgb), 1, uses, PyArray_DATA(points), PyArray_DATA(colors));
+    } else if (colors) {
+        total =
+            split(*list, PyArray_DATA(rgb), 2, uses, PyArray_DATA(points), PyArray_DATA(colors));
+    }
     PyMem_Free(uses);
-    return Py_BuildValue("Ni", sources, total);
+    return Py_BuildValue("NNi", points, colors, total);
 }
 
 PyObject *ts_py_split_runs(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -209,7 +233,7 @@ PyObject *ts_py_split_runs(PyObject *Py_UNUSED(module), PyObject *args) {
         return NULL;
     }
     bool writable = !PyArray_FailUnlessWriteable((PyArrayObject *)indices, "indices");
-    PyArrayObject *values = writable ? ts_rows_of(given, list.count, 1, 4) : NULL;
+    PyArrayObject *values = writable ? ts_rows_of(given, list.count, 3, 3) : NULL;
     PyObject *result = values ? split_runs(&list, values) : NULL;
     Py_XDECREF((PyObject *)values);
     Py_DECREF(list.points);

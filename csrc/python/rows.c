@@ -38,6 +38,13 @@ void ts_copy_rows(PyArrayObject *array, const int32_t *rows, npy_intp first, npy
     npy_intp down = PyArray_STRIDE(array, 0), step = pitch * PyArray_ITEMSIZE(array);
     npy_intp size = PyArray_DIM(array, 1) * PyArray_ITEMSIZE(array);
     const char *from = PyArray_BYTES(array) + first * down;
+    if (PyArray_STRIDE(array, 1) != PyArray_ITEMSIZE(array)) {
+        for (npy_intp k = 0, item = PyArray_ITEMSIZE(array); k < PyArray_DIM(array, 1); k++) {
+            copy_sized(from + k * PyArray_STRIDE(array, 1), down, rows, count, (size_t)item, step,
+                       (char *)to + k * item);
+        }
+        return;
+    }
     if (!rows && down == size && step == size) {
         memcpy(to, from, (size_t)(count * size));
         return;
@@ -48,6 +55,7 @@ void ts_copy_rows(PyArrayObject *array, const int32_t *rows, npy_intp first, npy
         break
     switch (size) { /* of a constant size, memcpy is a move or two */
         KNOWN(3);
+        KNOWN(4);
         KNOWN(8);
         KNOWN(12);
         KNOWN(16);
@@ -98,7 +106,9 @@ void ts_read_rows(PyArrayObject *array, npy_intp first, npy_intp count, int type
 
 bool ts_are_below(const int32_t *indices, npy_intp count, npy_intp limit) {
     uint32_t last = (uint32_t)Py_MIN(limit - 1, INT32_MAX), signs = 0;
-    for (npy_intp i = 0; i < count; i++) signs |= (uint32_t)indices[i] | (last - indices[i]);
+    _Pragma("GCC unroll 4") for (npy_intp i = 0; i < count; i++) {
+        signs |= (uint32_t)indices[i] | (last - indices[i]);
+    }
     return !(signs >> 31);
 }
 

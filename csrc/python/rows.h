@@ -24,8 +24,7 @@ PyArrayObject *ts_rows_of(PyObject *object, npy_intp rows, npy_intp least, npy_i
 void ts_read_rows(PyArrayObject *array, npy_intp first, npy_intp count, int type, npy_intp pitch,
                   void *to);
 
-/* The same without conversion, of an array whose columns lie side by side. `rows` is NULL, or has
- * the rows to take, which must be in range. */
+/* The same without conversion. `rows` is NULL, or has the rows to take, which must be in range. */
 void ts_copy_rows(PyArrayObject *array, const int32_t *rows, npy_intp first, npy_intp count,
                   npy_intp pitch, void *to);
 

@@ -175,3 +175,45 @@ PyObject *ts_py_index_lines(PyObject *Py_UNUSED(module), PyObject *bytes) {
     }
     return Py_BuildValue("NN", starts, keys);
 }
+
+PyObject *ts_py_find_lines(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *array;
+    const char *keyword;
+    if (!PyArg_ParseTuple(args, "Oy", &array, &keyword)) return NULL;
+    const uint64_t *keys = ts_array_data(array, NPY_UINT64, 0), key = key_of(keyword);
+    if (!keys) return NULL;
+    npy_intp total = PyArray_SIZE((PyArrayObject *)array), count = 0;
+    for (npy_intp line = 0; line < total; line++) count += keys[line] == key;
+    PyObject *result = PyArray_SimpleNew(1, &count, NPY_INTP);
+    npy_intp *lines = result ? data_of(result) : NULL;
+    for (npy_intp line = 0, found = 0; lines && line < total && found < count; line++) {
+        lines[found] = line;
+        found += keys[line] == key;
+    }
+    return result;
+}
+
+/* Puts each line without the spaces at its ends, and a line feed, at `to` unless that is NULL.
+ * Returns the size of them all. */
+static Py_ssize_t copy_lines(const some_lines *lines, char *to) {
+    Py_ssize_t total = 0;
+    for (npy_intp line = 0; line < lines->count; line++) {
+        const char *first = after_spaces(lines->text + lines->starts[line]), *end = first;
+        while (!ends_line(*end, lines->comment)) end++;
+        while (end > first && end[-1] == ' ') end--;
+        if (to) {
+            memcpy(to + total, first, (size_t)(end - first));
+            to[total + (end - first)] = '\n';
+        }
+        total += end - first + 1;
+    }
+    return total;
+}
+
+PyObject *ts_py_join_lines(PyObject *Py_UNUSED(module), PyObject *args) {
+    some_lines lines;
+    if (!parse_lines(args, &lines)) return NULL;
+    PyObject *result = PyBytes_FromStringAndSize(NULL, copy_lines(&lines, NULL));
+    if (result) copy_lines(&lines, PyBytes_AsString(result));
+    return result;
+}

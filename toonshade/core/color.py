@@ -137,13 +137,14 @@ def srgb(r: float, g: float, b: float, intensity: float = 1) -> Color:
     return _make(rgb, True, number("intensity", intensity, 0))
 
 
-def from_light(red: float, green: float, blue: float) -> Color:
-    """Linear light, finite and not negative, kept as sRGB numbers and an intensity."""
-    top = max(red, green, blue, 1.0)
-    r, g, b = _converted("linear_to_srgb", (red / top, green / top, blue / top))
-    return _make(
-        (1.0 if red == top else r, 1.0 if green == top else g, 1.0 if blue == top else b), True, top
-    )
+def from_light(light: Any, strength: float = 1.0) -> Color:
+    """Linear light from a file: its first three numbers, of which negative ones count as 0. It is
+    kept as sRGB numbers and an intensity, because plain floats would be taken as they are in gamma
+    space, and come out too dark beside the textures."""
+    found = _toonshade.encoded_light(_converter("linear_to_srgb"), light, strength)
+    if isinstance(found, bool):
+        return WHITE if found else BLACK
+    return _make(found[0], True, found[1])
 
 
 def to_color(name: str, value: Any) -> Color:
@@ -225,10 +226,6 @@ def _converter(op_name: str) -> _toonshade.Shader:
     return _toonshade.Shader((("x", 1, _toonshade.NUMBER),), code, outputs, b"", ())
 
 
-def _converted(op_name: str, rgb: Triple) -> Any:
-    return _converter(op_name).run((np.array(rgb),), None, False, True).tolist()
-
-
 @lru_cache(maxsize=1024)
 def _decode(rgb: Triple) -> Triple:
-    return tuple(_converted("srgb_to_linear", rgb))
+    return tuple(_converter("srgb_to_linear").run((np.array(rgb),), None, False, True).tolist())

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from functools import lru_cache
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 
 from toonshade import _toonshade
 from toonshade.core.color import BLACK
-from toonshade.io.content import DIRECTED, Content, Finish, Map, Shape
+from toonshade.io.content import DIRECTED, Array, Content, Finish, Map, Shape
 from toonshade.io.source import BLAMED, blame
 from toonshade.materials.definition import Kind
 from toonshade.materials.look import Material
@@ -18,14 +19,17 @@ from toonshade.materials.paint import BARE, Paint
 from toonshade.scene.mesh import Mesh
 from toonshade.scene.scene import Part, Scene
 from toonshade.scene.transforms import IDENTITY, Matrix, compose
-from toonshade.values.arrays import extremes
 from toonshade.values.texture import Texture
 
 Textures = Mapping[Map, Texture | None]
 
+_finish_of, _crease_of = itemgetter(2), attrgetter("crease")
+_FIELDS = dict(vars(Part("", Mesh([], []), BARE, axes=IDENTITY)))
+"""Every field of a Part, with the values that all in a model share."""
+
 
 def finishes_of(content: Content) -> list[Finish]:
-    return list({piece.finish: None for piece in content.pieces})
+    return list(dict.fromkeys(map(_finish_of, content.pieces)))
 
 
 def maps_of(content: Content) -> list[Map]:
@@ -39,46 +43,54 @@ def maps_of(content: Content) -> list[Map]:
 def assemble(content: Content, textures: Textures) -> Scene:
     """Each shape becomes one Mesh and each finish one look and one Paint, however often used."""
     turn = None if content.turn is IDENTITY else content.turn
-    meshes: dict[Shape, Mesh] = {}
-    looks = _looks(finishes_of(content), textures)
-    parts = []
-    for piece, matrix in zip(content.pieces, _transforms(content, turn), strict=True):
-        mesh = meshes.get(piece.shape)
-        if mesh is None:
-            try:
-                mesh = meshes[piece.shape] = _mesh(piece.shape, turn)
-            except BLAMED as error:
-                blame(f"the part {piece.name!r}", error)
-        name, look, paint = looks[piece.finish]
-        parts.append(
-            Part(piece.name, mesh, paint, look, matrix, name, True, True, look, 0, IDENTITY)
-        )
-    return Scene(parts)
+    names, shapes, finishes, matrices = zip(*content.pieces, strict=True)
+    looks = _looks(list(dict.fromkeys(finishes)), textures)
+    own = {
+        "name": names,
+        "transform": _transforms(matrices, names, turn),
+        "mesh": _meshes(shapes, names, turn),
+    }
+    return Scene(_toonshade.instances(Part, list(map(looks.__getitem__, finishes)), own))
 
 
-def _transforms(content: Content, turn: Matrix | None) -> Matrix:
+def _transforms(
+    matrices: tuple[Matrix, ...], names: tuple[str, ...], turn: Matrix | None
+) -> tuple[Matrix, ...]:
     """The turn goes into the vertices, so that each mesh stands as the model does."""
-    matrices = np.concatenate([piece.transform for piece in content.pieces]).reshape(-1, 4, 4)
     if turn is not None:
-        matrices = compose(turn, matrices, turn.T)
-    low, high = extremes(matrices)
-    if not -1e100 < low <= high < 1e100:
-        first = (abs(matrices) < 1e100).all(axis=(1, 2)).argmin()
-        raise ValueError(f"the transform of {content.pieces[first].name!r} is not finite")
-    matrices.setflags(write=False)
+        matrices = tuple(compose(turn, np.array(matrices), turn.T))
+    if (first := _toonshade.freeze_matrices(matrices)) is not None:
+        raise ValueError(f"the transform of {names[first]!r} is not finite")
     return matrices
 
 
-def _mesh(shape: Shape, turn: Matrix | None) -> Mesh:
-    arrays: dict[str, Any] = shape.arrays
-    if turn is not None:
-        arrays = {k: _toonshade.turned(v, turn) if k in DIRECTED else v for k, v in arrays.items()}
-    try:
-        return Mesh(faces=shape.faces, crease=shape.crease, **arrays)
-    except ValueError:  # exporters leave NaN for what they cannot work out; only positions matter
-        names = arrays.keys() - {"vertices", "colors"}
-        mended = {name: np.where(abs(arrays[name]) < 1e30, arrays[name], 0) for name in names}
-        return Mesh(faces=shape.faces, crease=shape.crease, **arrays | mended)
+def _meshes(
+    shapes: tuple[Shape, ...], names: tuple[str, ...], turn: Matrix | None
+) -> tuple[Mesh, ...]:
+    distinct, checked = dict.fromkeys(shapes), []
+    for shape in distinct:
+        try:
+            arrays = shape.arrays if turn is None else _turned(shape.arrays, turn)
+            try:
+                checked.append(_toonshade.mesh_arrays(shape.faces, arrays))
+            except ValueError:
+                checked.append(_toonshade.mesh_arrays(shape.faces, _mended(arrays)))
+        except BLAMED as error:
+            blame(f"the part {names[shapes.index(shape)]!r}", error)
+    meshes = _toonshade.instances(Mesh, checked, {"crease": tuple(map(_crease_of, distinct))})
+    if len(meshes) < len(shapes):
+        return tuple(map(dict(zip(distinct, meshes, strict=True)).__getitem__, shapes))
+    return tuple(meshes)
+
+
+def _turned(arrays: dict[str, Array], turn: Matrix) -> dict[str, Array]:
+    return {k: _toonshade.turned(v, turn) if k in DIRECTED else v for k, v in arrays.items()}
+
+
+def _mended(arrays: dict[str, Array]) -> dict[str, Array]:
+    """Exporters leave NaN for what they cannot work out, and only positions matter."""
+    names = arrays.keys() - {"vertices", "colors"}
+    return arrays | {name: np.where(abs(arrays[name]) < 1e30, arrays[name], 0) for name in names}
 
 
 def _names(finishes: list[Finish]) -> list[str]:
@@ -101,8 +113,9 @@ def _names(finishes: list[Finish]) -> list[str]:
     return names
 
 
-def _looks(finishes: list[Finish], textures: Textures) -> dict[Finish, tuple[str, Material, Paint]]:
-    """Finishes that have the very same parameters, and equal options, share a look."""
+def _looks(finishes: list[Finish], textures: Textures) -> dict[Finish, dict[str, Any]]:
+    """The fields of the parts in each finish. Finishes that have the very same parameters, and
+    equal options, share a look."""
     shared: dict[Hashable, Material] = {}
     looks = {}
     for finish, name in zip(finishes, _names(finishes), strict=True):
@@ -110,9 +123,10 @@ def _looks(finishes: list[Finish], textures: Textures) -> dict[Finish, tuple[str
             look = shared.get(key := (id(finish.params), finish.kind, *finish.options.items()))
             if look is None:
                 look = shared[key] = _look(finish, textures)
-            looks[finish] = name, look, _paint(finish, textures) if finish.paint else BARE
+            paint = _paint(finish, textures) if finish.paint else BARE
         except BLAMED as error:
             blame(f"the material {name!r}", error)
+        looks[finish] = dict(_FIELDS, paint=paint, material=look, original=look, material_name=name)
     return looks
 
 

@@ -90,34 +90,22 @@ def toon_params(smoothness: float = 0.0) -> dict[str, Any]:
 
 @dataclass(eq=False, slots=True)
 class Shape:
-    """A Mesh to be. `arrays` are its keyword arguments with a row for each vertex."""
+    """A Mesh to be. `arrays` are its keyword arguments with a row for each vertex. The Mesh
+    may keep them without a copy."""
 
     faces: Array
     arrays: dict[str, Array]
-    crease: float = 40
+    crease: float = 40.0
 
     def compacted(self) -> Shape:
         """Without the vertices that no face uses, which belong to other shapes."""
-        renumbered = _toonshade.used_vertices(self.faces, len(self.arrays["vertices"]))
-        if renumbered is None:
-            return self
-        faces, rows = renumbered
-        low, end = rows.item(0), rows.item(-1) + 1
-        arrays = {
-            name: array[low:end] if end - low == len(rows) else _toonshade.take_rows(array, rows)
-            for name, array in self.arrays.items()
-        }
-        return Shape(faces, arrays, self.crease)
+        return Shape(
+            *_toonshade.compacted(self.faces, self.arrays, [len(self.faces)])[0], self.crease
+        )
 
 
-@dataclass(eq=False, slots=True)
-class Piece:
-    """A Part to be."""
-
-    name: str
-    shape: Shape
-    finish: Finish
-    transform: Matrix = field(default_factory=lambda: IDENTITY)
+Piece = tuple[str, Shape, Finish, Matrix]
+"""A Part to be: its name, shape, finish and transform."""
 
 
 class Content(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from toonshade import _toonshade
-from toonshade.io.colors import linear_color
+from toonshade.core.color import from_light
 from toonshade.io.content import (
     MAX_PARTS,
     Array,
@@ -19,7 +19,6 @@ from toonshade.io.content import (
     Finish,
     Map,
     Picture,
-    Piece,
     Shape,
     check_total,
     srgb_colors,
@@ -59,11 +58,11 @@ def read(source: Source) -> Content:
     check_total(sum(len(shapes[node[1]]) for node in found["nodes"]), "parts", MAX_PARTS)
     materials, pieces = _Materials(source, found), []
     for name, mesh, _, columns, slots in found["nodes"]:
-        matrix = np.vstack([np.transpose(columns), IDENTITY[3]])
+        matrix = np.vstack([np.transpose(columns), IDENTITY[3]]).copy("C")
         for slot, shape in shapes[mesh].items():
             number = slots[slot] if slot < len(slots) else None
             finish = materials.get(number, found["meshes"][mesh]["uv_sets"])
-            pieces.append(Piece(name, shape, finish, matrix))
+            pieces.append((name, shape, finish, matrix))
     return Content(pieces)
 
 
@@ -163,14 +162,14 @@ class _Materials:
         if material["base_color"][1] is not None and not any(color[:3]):
             color = [0.8] * 3  # the black that Maya leaves under a texture, which may be missing
         paint: dict[str, Any] = {
-            "color": 1.0 if base else linear_color(color),
+            "color": 1.0 if base else from_light(color),
             "texture": base,
             "alpha": 1.0 if mask else _opacity(material),
             "vertex_colors": not base,  # beside a texture they are masks, not paint
             "emission_texture": None
             if material["emission_color"][1] is None
             else glow or Map(None),
-            "emission": linear_color(
+            "emission": from_light(
                 [1.0] * 3 if glow else value("emission_color", 0), value("emission_factor", 1)[0]
             ),
         }

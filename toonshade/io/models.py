@@ -85,13 +85,12 @@ def read_content(source: Source) -> Content:
 
 def _paint(content: Content, texture: Texture | None, source: Source) -> None:
     """Puts on the caller's texture. Parts without a material are clay, unless they have colours."""
-    for piece in content.pieces:
-        finish, arrays = piece.finish, piece.shape.arrays
-        if not finish.name and not finish.params and (texture or "colors" in arrays):
+    for _, shape, finish, _ in content.pieces:
+        if not finish.name and not finish.params and (texture or "colors" in shape.arrays):
             finish.params = toon_params()
     if texture is None:
         return
-    if not any("uv" in piece.shape.arrays for piece in content.pieces):
+    if not any("uv" in shape.arrays for _, shape, _, _ in content.pieces):
         source.note("it has no UVs, so the texture cannot be laid on it")
     for finish in finishes_of(content):
         finish.paint.update(color=1.0, texture=texture)

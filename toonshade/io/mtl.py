@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toonshade.io.colors import linear_color
+from toonshade.core.color import from_light
 from toonshade.io.content import Finish, Map, Picture, toon_params, top_down_transform
 from toonshade.io.source import Source, about, folded, text_of
 from toonshade.io.text import plain_text
@@ -116,7 +116,7 @@ class Library:
             color = [1.0 if base else 0.8] * 3  # beside a texture, a grey is only a placeholder
         # Some exporters write "Tr 1" for opaque.
         alpha = entry.numbers("d", 1 - entry.numbers("tr", 0)[0] % 1)[0]
-        finish.paint.update(color=linear_color(color), alpha=min(alpha, 1))
+        finish.paint.update(color=from_light(color), alpha=min(alpha, 1))
         if base or mask:
             finish.paint["texture"] = Map(
                 base, True, _settings(options if base else mask_options), mask
@@ -127,7 +127,7 @@ class Library:
         emission = entry.color("ke", 0)
         if "map_ke" in entry.statements:
             finish.paint["emission_texture"] = Map(glow, True, _settings(options))
-        finish.paint["emission"] = 1.0 if glow and not any(emission) else linear_color(emission)
+        finish.paint["emission"] = 1.0 if glow and not any(emission) else from_light(emission)
         bumps, options = self._picture(entry, "norm", "map_kn", "map_bump", "bump")
         if bumps:
             unsure = not entry.statements.keys() & {"norm", "map_kn"}

@@ -6,11 +6,12 @@ import re
 
 import numpy as np
 
-from toonshade.io.content import Array, Content, Piece, srgb_colors, top_down
+from toonshade.io.content import Array, Content, srgb_colors, top_down
 from toonshade.io.mtl import Library
 from toonshade.io.polygons import Indexed, smoothed, to_shapes
 from toonshade.io.source import Source
 from toonshade.io.text import Lines, plain_text
+from toonshade.scene.transforms import IDENTITY
 from toonshade.values.arrays import extremes
 
 
@@ -26,13 +27,14 @@ def read(source: Source) -> Content:
     attributes = _attributes(lines, faces, sizes, fields)
     names, name_of = _names(lines, faces, source.stem)
     materials, material_of = _in_force(lines, b"usemtl", faces)
-    references = [lines.rest(line, b"mtllib") for line in lines.find(b"mtllib")]
+    references = lines.rests(lines.find(b"mtllib"), b"mtllib")
     library = Library(source, references, bool(references) or len(materials) > 1)
-    pieces = []
-    for key, shape in to_shapes(sizes, attributes, name_of * len(materials) + material_of).items():
-        name, material = divmod(key, len(materials))
-        pieces.append(Piece(names[name], shape, library.finish(materials[material])))
-    return Content(pieces)
+    count = len(materials)
+    shapes = to_shapes(sizes, attributes, name_of * count + material_of)
+    finishes = {k: library.finish(materials[k]) for k in {key % count: None for key in shapes}}
+    return Content(
+        [(names[k // count], shape, finishes[k % count], IDENTITY) for k, shape in shapes.items()]
+    )
 
 
 def _joined(match: re.Match[bytes]) -> bytes:
@@ -42,7 +44,9 @@ def _joined(match: re.Match[bytes]) -> bytes:
 def _in_force(lines: Lines, keyword: bytes, faces: Array) -> tuple[list[str], Array]:
     """The values that a statement sets, after "" for none yet, and which one each face is under."""
     found, numbers = lines.find(keyword), {"": 0}
-    given = [numbers.setdefault(lines.rest(line, keyword), len(numbers)) for line in found]
+    if not len(found):
+        return [""], np.zeros(len(faces), np.intp)
+    given = [numbers.setdefault(value, len(numbers)) for value in lines.rests(found, keyword)]
     return list(numbers), np.array([0, *given])[found.searchsorted(faces)]
 
 
@@ -52,7 +56,7 @@ def _names(lines: Lines, faces: Array, default: str) -> tuple[list[str], Array]:
     if len(names) <= 2:
         default = names[-1] or default
         names, chosen = _in_force(lines, b"g", faces)
-    return [name or default for name in names], chosen
+    return [default, *names[1:]], chosen
 
 
 def _corners(lines: Lines, faces: Array) -> tuple[Array, list[Array]]:
@@ -104,8 +108,8 @@ def _attributes(
             np.copyto(values[1:, : rows.shape[1]], rows, where=np.isfinite(rows))
             values = top_down(values) if name == "uv" else values
             attributes[name] = Indexed(values, resolve(given, keyword, found))
-    if "normals" not in attributes and len(lines.find(b"s")) and sizes.max() >= 3:
-        words, groups = _in_force(lines, b"s", faces)
-        flat = np.array([word.lower() in ("", "0", "off") for word in words])
-        attributes["normals"] = smoothed(sizes, positions, np.where(flat[groups], 0, groups))
+    if "normals" not in attributes and len(lines.find(b"s")) and extremes(sizes)[1] >= 3:
+        words, chosen = _in_force(lines, b"s", faces)
+        groups = [0 if word.lower() in ("0", "off") else k for k, word in enumerate(words)]
+        attributes["normals"] = smoothed(sizes, positions, np.array(groups).take(chosen))
     return attributes

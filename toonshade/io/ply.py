@@ -14,14 +14,14 @@ from toonshade.io.content import (
     Content,
     Finish,
     Map,
-    Piece,
     srgb_colors,
     toon_params,
     top_down,
 )
-from toonshade.io.polygons import Indexed, to_shapes, with_polygon_values
+from toonshade.io.polygons import Indexed, to_shapes, with_polygon_colors
 from toonshade.io.source import Source, about, text_of
 from toonshade.io.text import Lines, plain_text
+from toonshade.scene.transforms import IDENTITY
 from toonshade.values.arrays import extremes
 
 _TYPES = {
@@ -262,7 +262,7 @@ def _content(source: Source, elements: dict[str, _Element], textures: list[str])
         del attributes["normals"]
     # MeshLab and others keep colours and UVs with the faces.
     if "colors" not in attributes and (colors := face.colors()) is not None:
-        attributes = with_polygon_values(sizes, attributes, "colors", colors)
+        attributes = with_polygon_colors(sizes, attributes, colors)
     if "texcoord" in face.lengths:
         attributes["uv"] = _corner_uv(face, sizes)
     chosen = face.columns("texnumber") if len(textures) > 1 else None
@@ -273,7 +273,7 @@ def _content(source: Source, elements: dict[str, _Element], textures: list[str])
         if 0 <= number < len(textures) and (picture := source.picture(textures[number])):
             paint = {"texture": Map(picture), "vertex_colors": False}
             finish = Finish(picture.name, params=toon_params(), paint=paint)
-        pieces.append(Piece(source.stem, shape, finish))
+        pieces.append((source.stem, shape, finish, IDENTITY))
     return Content(pieces)
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import pairwise
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from toonshade import _toonshade
 from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
+from toonshade.scene.mesh import MAX_TRIANGLES
 from toonshade.scene.transforms import Vector, cross, sin_cos
 from toonshade.values.arrays import extremes
 
@@ -30,15 +30,6 @@ class Indexed(NamedTuple):
 
 def _narrow(indices: Array) -> Array:
     return np.ascontiguousarray(indices, np.int32)
-
-
-def _groups(keys: Array) -> Iterator[tuple[int, Array]]:
-    """Each key, with the positions that have it."""
-    order = keys.argsort(kind="stable")
-    ranked = keys[order]
-    changes = (ranked[1:] != ranked[:-1]).nonzero()[0] + 1
-    for start, end in pairwise([0, *changes.tolist(), len(keys)]):
-        yield int(ranked[start]), order[start:end]
 
 
 def _cross(a: Array, b: Array) -> Array:
@@ -66,7 +57,8 @@ def _ears(points: Array, normal: Vector) -> Array:
 def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
     """Triangles of corner numbers, and the polygon that each is from. `sizes` is how many corners
     each polygon has, and one with under three gives nothing."""
-    check_total(int(np.maximum(sizes - 2, 0).sum()))
+    if len(positions.indices) > MAX_TRIANGLES:  # there are fewer triangles than corners
+        check_total(int(np.maximum(sizes - 2, 0).sum()))
     check_total(extremes(sizes)[1], "corners in one polygon", MAX_CORNERS)
     values, indices = positions.values, _narrow(positions.indices)
     triangles, polygons, concave = _toonshade.triangulate(sizes, values, indices)
@@ -84,15 +76,15 @@ def weld(*indices: Array) -> tuple[Array, Array]:
     return _toonshade.weld(tuple(map(_narrow, indices)), hash("weld"))
 
 
-def with_polygon_values(
-    sizes: Array, attributes: dict[str, Indexed], name: str, values: Array
+def with_polygon_colors(
+    sizes: Array, attributes: dict[str, Indexed], rgb: Array
 ) -> dict[str, Indexed]:
-    """Adds an attribute that has a row for each polygon to ones that share their indices, which
-    are used up. A run of polygons with one value goes on sharing its vertices."""
+    """Adds a colour for each polygon to attributes that share their indices, which are used up. A
+    run of polygons with one colour goes on sharing its vertices."""
     points, indices = attributes["vertices"].values, _narrow(attributes["vertices"].indices)
-    sources, count = _toonshade.split_runs(sizes, points, indices, values)
-    arrays = {k: _toonshade.take_rows(x.values, sources[0, :count]) for k, x in attributes.items()}
-    arrays[name] = _toonshade.take_rows(values, sources[1, :count])
+    sources, colors, count = _toonshade.split_runs(sizes, points, indices, rgb)
+    arrays = {k: _toonshade.take_rows(x.values, sources[:count]) for k, x in attributes.items()}
+    arrays["colors"] = colors[:count]
     return {k: Indexed(array, indices) for k, array in arrays.items()}
 
 
@@ -102,15 +94,20 @@ def _places(points: Array) -> Array:
     return weld(np.zeros(len(words), np.int32), *words.T.copy())[1]
 
 
-def _border_normals(shape: Shape, groups: Array) -> Array:
-    """Normals for the vertices where groups of faces meet smoothly, and zero for the rest. Each
-    group's mesh generates its own, and would otherwise have a crease along its border."""
+def _border_normals(shape: Shape, groups: Array) -> Array | None:
+    """Normals for the vertices where groups of faces meet smoothly, and zero for the rest, unless
+    there are none. Each group's mesh generates its own, and would otherwise have a crease along its
+    border."""
     points = shape.arrays["vertices"]
     place = _places(points)
-    corners, count = place[shape.faces], place.max() + 1
+    corners, count = place.take(shape.faces), extremes(place)[1] + 1
     some_group, border = np.zeros(count, groups.dtype), np.zeros(count, bool)
-    some_group[corners] = groups[:, None]
-    border[corners[some_group[corners] != groups[:, None]]] = True
+    own = groups.repeat(3)
+    some_group.put(corners, own)
+    shared = corners.compress(some_group.take(corners).ravel() != own)
+    if not len(shared):
+        return None
+    border[shared] = True
     near = np.flatnonzero(border[corners].any(axis=1))
     a, b, c = points[shape.faces[near]].astype(float).transpose(1, 2, 0)
     facing, corners = _unit(_cross(b - a, c - a)).repeat(3, axis=1), corners[near].ravel()
@@ -123,7 +120,7 @@ def _border_normals(shape: Shape, groups: Array) -> Array:
 def smoothed(sizes: Array, positions: Indexed, groups: Array) -> Indexed:
     """Normals that are shared by position within each smoothing group. Group 0 is flat."""
     points, corners = positions.values, _narrow(positions.indices)
-    own = np.where(groups, groups, ~np.arange(len(sizes)))
+    own = np.where(groups, groups, np.arange(-len(sizes), 0))
     examples, indices = weld(_places(points).take(corners), own.repeat(sizes))
     normals = _toonshade.shared_normals(sizes, points, corners, indices, len(examples))
     return Indexed(normals, indices)
@@ -148,10 +145,20 @@ def to_shapes(
         faces = vertices.reshape(-1, 3)
     else:
         triangles, polygons = triangulate(sizes, positions)
-        faces, groups = vertices[triangles], None if groups is None else groups[polygons]
+        faces, groups = vertices.take(triangles), None if groups is None else groups.take(polygons)
     if groups is None or len(set(extremes(groups))) == 1:
         return {0 if groups is None else int(groups[0]): Shape(faces, arrays).compacted()}
-    check_total(len(np.unique(groups)), "parts", MAX_PARTS)
-    if "normals" not in arrays:
-        arrays["normals"] = _border_normals(Shape(faces, arrays), groups)
-    return {key: Shape(faces[rows], arrays).compacted() for key, rows in _groups(groups)}
+    return _split(Shape(faces, arrays), groups)
+
+
+def _split(whole: Shape, groups: Array) -> dict[int, Shape]:
+    order = groups.argsort(kind="stable")
+    ranked = groups.take(order)
+    ends = (ranked[1:] != ranked[:-1]).nonzero()[0] + 1
+    check_total(len(ends) + 1, "parts", MAX_PARTS)
+    if "normals" not in whole.arrays and (normals := _border_normals(whole, groups)) is not None:
+        whole.arrays["normals"] = normals
+    faces = whole.faces.take(order, axis=0)
+    found = _toonshade.compacted(faces, whole.arrays, [*ends.tolist(), len(faces)])
+    keys = [ranked.item(0), *ranked.take(ends).tolist()]
+    return dict(zip(keys, starmap(Shape, found), strict=True))

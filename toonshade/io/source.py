@@ -3,6 +3,7 @@ model names, and no library is given a path."""
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import unicodedata
@@ -23,7 +24,7 @@ _DEEPEST = 16  # folders of a stale path that are worth trying
 
 
 def _read(path: PathLike) -> bytes:
-    with open(path, "rb", buffering=0) as file:
+    with io.FileIO(path) as file:
         return file.readall()
 
 
@@ -78,7 +79,7 @@ class Source:
         self._given, self._root = os.fspath(path), root
         if root is not None and not self.root.is_dir():
             raise ValueError(f"root must be a folder, not {os.fspath(root)!r}")
-        self.data = _read(path)
+        self.data = _read(self._given)
         self.notes: dict[str, None] = {}
         self._listings: dict[Path, set[str]] = {}
         self._foldings: dict[Path, dict[str, str]] = {}

@@ -6,9 +6,10 @@ import re
 
 import numpy as np
 
-from toonshade.io.content import MAX_PARTS, Array, Content, Finish, Piece, Shape, check_total
+from toonshade.io.content import MAX_PARTS, Array, Content, Finish, Shape, check_total
 from toonshade.io.source import Source
 from toonshade.io.text import Lines, plain_text
+from toonshade.scene.transforms import IDENTITY
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")])
@@ -34,7 +35,9 @@ def read(source: Source) -> Content:
     for name, corners in solids:
         if len(corners):
             faces = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
-            pieces.append(Piece(name or source.stem, Shape(faces, {"vertices": corners}), finish))
+            pieces.append(
+                (name or source.stem, Shape(faces, {"vertices": corners}), finish, IDENTITY)
+            )
     return Content(pieces)
 
 
@@ -48,6 +51,6 @@ def _solids(lines: Lines) -> list[tuple[str, Array]]:
         raise ValueError(f"the facet at {where} does not have three vertices")
     check_total(len(facets))
     check_total(len(starts), "parts", MAX_PARTS)
-    names = [lines.rest(line, b"solid") for line in starts] or [""]
+    names = lines.rests(starts, b"solid") or [""]
     corners = lines.table(found, b"vertex", 3, 3)[0]
     return list(zip(names, np.split(corners, 3 * np.searchsorted(facets, starts[1:])), strict=True))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from typing import Any
 
 import numpy as np
 
@@ -37,20 +38,23 @@ class Lines:
 
     def find(self, keyword: bytes) -> Array:
         """The numbers, from 0, of the lines that start with it."""
-        lines: Array = (self._keys == int.from_bytes(keyword, "little")).nonzero()[0]
+        lines: Array = _toonshade.find_lines(self._keys, keyword)
         return lines
 
-    def rest(self, line: int, keyword: bytes) -> str:
-        start = self._starts.item(line) + len(keyword)
-        return text_of(self.text[start : self.text.index(b"\n", start)].strip())
+    def rests(self, lines: Any, keyword: bytes) -> list[str]:
+        """What follows the keyword in each of these lines."""
+        if not len(lines):
+            return []
+        joined = _toonshade.join_lines(self.text, self._starts[lines] + len(keyword), b"\n")
+        return text_of(joined).split("\n")[:-1]
 
     def quote(self, line: int) -> str:
-        return f"line {line + 1}, {self.rest(line, b'')[:80]!r},"
+        return f"line {line + 1}, {self.rests([line], b'')[0][:80]!r},"
 
     def _not_a_number(self, error: ValueError) -> ValueError:
         offset = int(str(error))
         word = self.text[offset : offset + 40].replace(b"\n", b" ").partition(b" ")[0]
-        line = self.rest(self._starts.searchsorted(offset, "right") - 1, b"")[:80]
+        line = self.rests([self._starts.searchsorted(offset, "right") - 1], b"")[0][:80]
         hint = ": decimals need a point" if b"," in word else ""
         return ValueError(f"{text_of(word)!r} in {line!r} is not a number{hint}")
 

@@ -17,7 +17,7 @@ from toonshade.core.graph import Value, node
 from toonshade.core.rewrite import rewrite
 from toonshade.materials import shading
 from toonshade.materials.options import Options
-from toonshade.materials.parameters import Parameter, switch_of, uniforms
+from toonshade.materials.parameters import UNSWITCHED, Parameter, switch_of, uniforms
 from toonshade.materials.surface import KEY_LIGHT
 from toonshade.materials.tracer import Trace
 from toonshade.values.image import Image
@@ -56,8 +56,11 @@ class Material:
         for name, value in changes.items():
             if name not in parameters:
                 self._refuse(name)
-            if value is not values[name]:
-                values[name] = value = parameters[name].check(value)
+            old = values[name]
+            if value is old or (type(value) is type(old) is float and value == old):
+                continue
+            values[name] = value = parameters[name].check(value)
+            if type(value) is not type(old) or type(value) not in UNSWITCHED:
                 switches[name] = switch_of(value)
         own["_options"] = definition.options(values, options)
         own["_switches"] = tuple(switches.values())

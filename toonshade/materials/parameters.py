@@ -122,7 +122,7 @@ class Parameter:
     def check(self, value: Any) -> Any:
         """`value` as stored: a float, Color, tuple, bool, str, Ramp, Curve, Texture or None."""
         name, kind = self.name, self.kind
-        if value is None and self.optional:
+        if value is None and self.default is None:
             return None
         if kind == "any":
             kind = kind_of(value) or ("texture" if np.ndim(value) > 1 else "color")
@@ -150,6 +150,8 @@ class Parameter:
 
 
 _ONE_NUMBER, _THREE_NUMBERS = (float, 1), (float, 3)
+UNSWITCHED = float, Color
+"""The types whose values all have one switch."""
 
 
 def switch_of(value: Any) -> Hashable:

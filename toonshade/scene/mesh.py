@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,14 +38,13 @@ class Mesh:
 
     vertices: NDArray[Any]
     faces: NDArray[np.int32]
-    normals: NDArray[np.float32] | None
-    uv: NDArray[np.float32] | None
-    uv2: NDArray[np.float32] | None
-    colors: NDArray[Any] | None
-    tangents: NDArray[np.float32] | None
+    normals: NDArray[np.float32] | None = None
+    uv: NDArray[np.float32] | None = None
+    uv2: NDArray[np.float32] | None = None
+    colors: NDArray[Any] | None = None
+    tangents: NDArray[np.float32] | None = None
     crease: float
-    paint: Paint
-    _cache: dict[Any, Any]
+    paint: Paint = BARE
 
     def __init__(
         self,
@@ -61,19 +61,22 @@ class Mesh:
         crease: float = 40,
     ) -> None:
         colors = None if colors is None else real_array("colors", colors)
-        copies = _toonshade.mesh_arrays(
-            real_array, vertices, faces, normals, uv, uv2, colors, tangents
-        )
+        given = {"vertices": vertices, "normals": normals, "uv": uv, "uv2": uv2}
+        given.update(colors=colors, tangents=tangents)
+        own = vars(self)
+        own.update(_toonshade.mesh_arrays(faces, given, real_array))
         if colors is not None:
             refuse_ambiguous("colors", colors)
         painted = texture is not None or normal_map is not None
         if painted and uv is None:
             raise ValueError("a mesh with a texture or a normal map needs uv")
-        own = vars(self)
-        own["vertices"], own["faces"], own["normals"] = copies[:3]
-        own["uv"], own["uv2"], own["colors"], own["tangents"] = copies[3:]
-        own["crease"], own["_cache"] = number("crease", crease, 0, 180), {}
-        own["paint"] = Paint(texture=texture, normal_map=normal_map) if painted else BARE
+        own["crease"] = number("crease", crease, 0, 180)
+        if painted:
+            own["paint"] = Paint(texture=texture, normal_map=normal_map)
+
+    @cached_property
+    def _cache(self) -> dict[Any, Any]:
+        return {}
 
     @property
     def texture(self) -> Texture | None:

@@ -37,7 +37,7 @@ class Materials:
             return self.get(None)
         if index is None:
             return self._read.setdefault(None, (Finish(options={"double_sided": False}), (0, 1)))
-        entry = item(self.document.gltf.materials, "materials", index)
+        entry = self._entry(index)
         try:
             self._maps = []
             finish = self._finish(index, entry)
@@ -46,10 +46,20 @@ class Materials:
         found = self._read[index] = finish, self._uv_sets(finish) if self._maps else (0, 1)
         return found
 
+    def _entry(self, index: int) -> schema.Material:
+        entries = self.document.gltf.materials
+        try:
+            return item(entries, "materials", index)
+        except ValueError:  # damage does no harm in one that VRM 0.x keeps only for other viewers
+            if index < len(entries) and self._legacy.replaces(index):
+                return schema.Material(self._legacy.entries[index].name)
+            raise
+
     def _finish(self, index: int, entry: schema.Material) -> Finish:
         mtoon, texture = entry.extensions.mtoon, self._map
-        finish = self._legacy.read(index, texture) if mtoon is None else None
-        if finish is None:
+        if mtoon is None and self._legacy.replaces(index):
+            finish = self._legacy.read(index, texture)
+        else:
             finish = _core(entry, texture, self._legacy, self._toons)
             if mtoon is not None:
                 vrm.apply_mtoon(finish, mtoon, texture)
@@ -146,8 +156,9 @@ def _core(
     if glass.transmission_factor and glass.transmission_texture is None and not is_mtoon:
         paint["alpha"] *= 1 - 0.7 * min(glass.transmission_factor, 1)
         options["blend"] = "alpha"
-    params = toons.get(smoothness) or toons.setdefault(smoothness, toon_params(smoothness))
-    return Finish("", Toon, params, options, paint)
+    if not is_mtoon and smoothness not in toons:
+        toons[smoothness] = toon_params(smoothness)
+    return Finish("", Toon, {} if is_mtoon else toons[smoothness], options, paint)
 
 
 def _add_light_maps(

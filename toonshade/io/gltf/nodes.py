@@ -126,13 +126,13 @@ class _Reader:
             shapes, skin_places = variants[variant]
             for shape, finish, bound in shapes:
                 for matrix in skin_places if bound and node.skin is not None else places:
-                    pieces.append(Piece(name, shape, finish, matrix))
+                    pieces.append((name, shape, finish, matrix))
         return pieces
 
     def _posed(self, node: Any) -> tuple[Shapes, Any]:
         """Its shapes and, as a skin ignores its node's, the places of those that are bound."""
         weights = node.weights or self.gltf.meshes[node.mesh].weights or ()
-        weights = tuple([number("a morph weight", w) for w in weights]) if any(weights) else ()
+        weights = tuple([number("a morph weight", w or 0) for w in weights]) if any(weights) else ()
         joints = None if node.skin is None else self._joints(node.skin)
         rigid = joints is None or len(joints) == 1
         shapes = self._shapes.get(key := (node.mesh, weights, None if rigid else node.skin))

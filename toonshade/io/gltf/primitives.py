@@ -97,7 +97,7 @@ def _columns(document: Document, primitive: Primitive, names: Names) -> Shape:
             raise ValueError(f"{name} has {len(values):,} elements, but POSITION has {count:,}")
         arrays[ours] = values
     faces = _faces(document, primitive, count) if faces is None else faces
-    return Shape(faces, arrays, 0)  # glTF without normals is shaded flat
+    return Shape(faces, arrays, 0.0)  # glTF without normals is shaded flat
 
 
 @lru_cache(8)
@@ -152,7 +152,7 @@ def _morph(
         ("NORMAL", "normals", target.normal),
         ("TANGENT", "tangents", target.tangent),
     ):
-        if index is not None and ours in arrays:
+        if index is not None and index != -1 and ours in arrays:  # early UniVRM wrote -1 for none
             offsets = document.floats(index, f"a morph target's {name}", (3,))
             if len(offsets) != len(arrays[ours]):
                 raise ValueError(f"a morph target's {name} has not one element for each vertex")
@@ -169,4 +169,5 @@ def _skin(shape: Shape, joints: Array, names: list[str]) -> None:
     *moved, mirrored = _toonshade.skinned(joints, tuple(sets), *map(arrays.get, DIRECTED))
     arrays.update({k: v for k, v in zip(DIRECTED, moved, strict=True) if v is not None})
     if np.count_nonzero(mirrored):
-        shape.faces = np.where(mirrored[shape.faces[:, :1]], shape.faces[:, ::-1], shape.faces)
+        flipped = mirrored.take(shape.faces[:, :1], mode="clip")  # a Mesh checks the range
+        shape.faces = np.where(flipped, shape.faces[:, ::-1], shape.faces)

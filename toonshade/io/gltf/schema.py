@@ -14,7 +14,7 @@ Json = dict[str, Any]
 Size = Annotated[int, Meta(ge=0, le=2**53)]
 Numbers = tuple[float, ...]
 Rgba = tuple[float, float, float, float]
-Placement = tuple[float | None, ...]  # JavaScript writes NaN as null
+Gappy = tuple[float | None, ...]  # JavaScript writes NaN as null
 T = TypeVar("T")
 
 
@@ -97,7 +97,7 @@ class Primitive(Entry):
 class Mesh(Entry):
     primitives: tuple[Primitive, ...]
     name: Any = None
-    weights: Numbers | None = None
+    weights: Gappy | None = None
 
 
 class Skin(Entry):
@@ -122,12 +122,12 @@ class Node(Entry):
     name: Any = None
     children: tuple[int, ...] | None = None
     mesh: int | None = None
-    matrix: Placement | None = None
-    translation: Placement | None = None
-    rotation: Placement | None = None
-    scale: Placement | None = None
+    matrix: Gappy | None = None
+    translation: Gappy | None = None
+    rotation: Gappy | None = None
+    scale: Gappy | None = None
     skin: int | None = None
-    weights: Numbers | None = None
+    weights: Gappy | None = None
     extensions: NodeExtensions | None = None
 
 
@@ -247,11 +247,12 @@ class Material(Entry):
 class UnityMaterial(Entry):
     """A material of VRM 0.x."""
 
+    name: Any = None
     shader: str = ""
     render_queue: float = -1.0
     float_properties: Json = {}
     vector_properties: Json = {}
-    texture_properties: dict[str, int] = {}
+    texture_properties: Json = {}
 
 
 class LegacyVrm(Entry):
@@ -288,6 +289,7 @@ class Gltf(Header):
 
 
 _DECODER = msgspec.json.Decoder(Gltf, strict=False)  # which takes 1.0 for 1
+_MAY_BE_EMPTY: Json = {"primitives": [], "attributes": {}}  # but not missing
 _LISTS = {
     each.encode_name: (each.name, get_args(each.type)[0])
     for each in msgspec.structs.fields(Gltf)
@@ -296,10 +298,12 @@ _LISTS = {
 
 
 def decode(text: bytes | memoryview) -> Gltf:
+    """From a whole file, or a view of a GLB's chunk."""
     try:
         gltf = _DECODER.decode(text)
     except (msgspec.DecodeError, UnicodeError):
-        return _decode_loose(bytes(text))
+        # Some pad the chunk of a GLB with zeros, which in a whole file may be half of a character.
+        return _decode_loose(text if isinstance(text, bytes) else bytes(text).rstrip(b"\0"))
     _check_version(gltf)
     return gltf
 
@@ -313,7 +317,7 @@ def _decode_loose(text: bytes) -> Gltf:
     """For what exporters write against the specification: a BOM, NaN, nulls, and damage in entries
     that nothing uses. It also says what is wrong with a file that is past that."""
     try:
-        root = json.loads(text.rstrip(b"\0"), object_hook=_without_blanks)
+        root = json.loads(text, object_hook=_without_blanks)
     except ValueError as error:
         raise ValueError(f"its JSON is truncated or damaged: {error}") from None
     if not isinstance(root, dict) or "asset" not in root:
@@ -335,12 +339,17 @@ def _decode_loose(text: bytes) -> Gltf:
 
 
 def _without_blanks(entry: Json) -> Json:
-    objects = ("Texture", "Properties", "extensions", "sparse")  # for which {} or [] means none
-    return {
-        k: v
-        for k, v in entry.items()
-        if v is not None and not (v in ({}, []) and k.endswith(objects))
-    }
+    """Some JSON writers cannot tell [] from {}. Either means none, except that an extension, whose
+    name starts with a capital, may say all by being there."""
+    kept = {}
+    for key, value in entry.items():
+        if value not in (None, [], {}):
+            kept[key] = value
+        elif value is not None and key in _MAY_BE_EMPTY:
+            kept[key] = _MAY_BE_EMPTY[key]
+        elif value is not None and key[:1].isupper():
+            kept[key] = {}
+    return kept
 
 
 def convert(value: Any, kind: type[T], name: str) -> T:

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from toonshade.core.color import Color
+from toonshade.core.color import Color, from_light
 from toonshade.core.errors import choice, number, numbers_of
-from toonshade.io.colors import display_color, linear_color
+from toonshade.io.colors import display_color
 from toonshade.io.content import Finish, Map
 from toonshade.io.gltf import schema
 from toonshade.io.gltf.schema import Json, TextureInfo
@@ -48,13 +48,13 @@ def _become_mtoon(finish: Finish, params: Json) -> None:
     finish.params = {k: v for k, v in params.items() if v is not None}
     finish.paint.update(
         shade_color=params["shade_color"],
-        shade_texture=params["shade_texture"],
+        shade_texture=params.get("shade_texture"),
         vertex_colors=False,
     )
 
 
 def _color(given: schema.Numbers | None) -> Color | None:
-    return None if given is None else linear_color(given)
+    return None if given is None else from_light(given)
 
 
 def apply_mtoon(finish: Finish, given: schema.MToon, texture: TextureReader) -> None:
@@ -62,7 +62,7 @@ def apply_mtoon(finish: Finish, given: schema.MToon, texture: TextureReader) -> 
     mode = choice("outlineWidthMode", given.outline_width_mode, _OUTLINE_UNITS)
     shift = given.shading_shift_texture
     params = {
-        "shade_color": linear_color(given.shade_color_factor),
+        "shade_color": from_light(given.shade_color_factor),
         "shading_shift": given.shading_shift_factor,
         "shading_toony": given.shading_toony_factor,
         "shading_shift_scale": shift.scale if shift else None,
@@ -94,7 +94,7 @@ def _textures(given: schema.MToon, texture: TextureReader) -> Json:
         "outline_width_texture": given.outline_width_multiply_texture,
         "uv_mask_texture": given.uv_animation_mask_texture,
     }
-    return {k: info and texture(info, MToon.parameters[k].srgb) for k, info in infos.items()}
+    return {k: texture(info, MToon.parameters[k].srgb) for k, info in infos.items() if info}
 
 
 def _blend_mode(entry: schema.UnityMaterial) -> Any:
@@ -117,11 +117,13 @@ def _named_textures(
         moved = schema.TextureExtensions(schema.UvTransform((u, 1 - v - high), 0.0, (wide, high)))
 
     def read(name: str, srgb: bool) -> Map | None:
-        if name not in textures:
+        if (index := textures.get(name)) is None:
             return None
+        if type(index) is not int:
+            index = schema.convert(index, int, name)
         if name == "_SphereAdd":
-            return texture(TextureInfo(textures[name]), srgb)
-        return texture(TextureInfo(textures[name], extensions=moved), srgb)
+            return texture(TextureInfo(index), srgb)
+        return texture(TextureInfo(index, extensions=moved), srgb)
 
     return read
 
@@ -139,22 +141,24 @@ class LegacyMaterials:
 
     def base_color(self, value: Any) -> Color:
         """A glTF material's. UniVRM wrote it as sRGB before 0.54."""
-        return display_color(value) if self._univrm < 54 else linear_color(value)
+        return display_color(value) if self._univrm < 54 else from_light(value)
 
     def emission(self, value: Any, strength: float) -> Color:
         """A glTF material's. Before 0.107 UniVRM wrote it in Unity's gamma space, which is sRGB
         up to 1 and a power of 2.2 above."""
         if self._univrm >= 107:
-            return linear_color(value, strength)
+            return from_light(value, strength)
         given = [x * strength for x in value]
         decoded = zip(given, display_color(given), strict=True)
-        return linear_color([x if raw <= 1 else round(raw**2.2, 6) for raw, x in decoded])
+        return from_light([x if raw <= 1 else round(raw**2.2, 6) for raw, x in decoded])
 
-    def read(self, index: int, texture: TextureReader) -> Finish | None:
-        """None where the glTF material is the one to use."""
-        entry = self.entries[index] if index < len(self.entries) else None
-        if entry is None or (entry.shader != "VRM/MToon" and entry.shader not in _UNLIT_SHADERS):
-            return None
+    def replaces(self, index: int) -> bool:
+        """Whether its entry is used in place of that glTF material."""
+        shader = self.entries[index].shader if 0 <= index < len(self.entries) else ""
+        return shader == "VRM/MToon" or shader in _UNLIT_SHADERS
+
+    def read(self, index: int, texture: TextureReader) -> Finish:
+        entry = self.entries[index]
         floats, vectors = entry.float_properties, entry.vector_properties
         read = _named_textures(entry, texture)
         color, mode = numbers_of("_Color", vectors.get("_Color", (1,) * 4), 4), _blend_mode(entry)
@@ -166,14 +170,14 @@ class LegacyMaterials:
         }
         finish = Finish("", Unlit, {}, {"double_sided": floats.get("_CullMode", 2) != 2}, paint)
         if mode == _CUTOUT:
-            finish.options["alpha_cutoff"] = floats.get("_Cutoff", 0.5)
+            finish.options["alpha_cutoff"] = number("_Cutoff", floats.get("_Cutoff", 0.5))
         elif mode in self._queues:
             rank, count = self._queues[mode].index(_queue(entry)), len(self._queues[mode])
             _order(finish, mode != _CLEAR, rank + 1 - count if mode == _CLEAR else rank)
         if entry.shader == "VRM/MToon":
             _become_mtoon(finish, legacy_mtoon_params(floats, vectors, read))
             finish.paint.update(
-                emission=linear_color(vectors.get("_EmissionColor", (0, 0, 0))),
+                emission=from_light(vectors.get("_EmissionColor", (0, 0, 0))),
                 emission_texture=read("_EmissionMap", True),
                 normal_map=read("_BumpMap", False),
                 normal_scale=floats.get("_BumpScale", 1),
