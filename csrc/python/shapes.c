@@ -134,6 +134,7 @@ static PyObject *compacted(corner_list *list, PyObject *arrays) {
     list->count = 3 * list->rows;
     if (uses_all(list)) {
         PyObject *all = (PyObject *)list->faces;
+        if (list->rows == PyArray_DIM(list->faces, 0)) return PyTuple_Pack(2, all, arrays);
         return Py_BuildValue("NO", PySequence_GetSlice(all, list->first, list->first + list->rows),
                              arrays);
     }

@@ -99,9 +99,8 @@ class Shape:
 
     def compacted(self) -> Shape:
         """Without the vertices that no face uses, which belong to other shapes."""
-        return Shape(
-            *_toonshade.compacted(self.faces, self.arrays, [len(self.faces)])[0], self.crease
-        )
+        ((faces, arrays),) = _toonshade.compacted(self.faces, self.arrays, [len(self.faces)])
+        return Shape(faces, arrays, self.crease)
 
 
 Piece = tuple[str, Shape, Finish, Matrix]
