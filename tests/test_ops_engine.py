@@ -53,6 +53,10 @@ def smooth(x, low, scale, bias):
     return ref.smoothstep(0, 1, (x - low) * scale + bias)
 
 
+def highlight(normal, light, view, lit, exponent):
+    return ref.smoothstep(0.005, 0.01, ref.power(ref.ndoth(normal, light, view) * lit, exponent))
+
+
 def laser(cosine, power, bias, scale, saturation, value):
     hue = (ref.power(1 - ref.saturate(cosine), power) + bias) * scale
     return ref.hsv_to_rgb(np.stack([hue, saturation, value], -1))
@@ -69,6 +73,8 @@ DRAWS = {
     "c": lambda rng: [rng.uniform(-1, 1, COUNT)],
     "h": lambda rng: [rng.integers(-5, 6, COUNT) / 2],  # halves, for ties and equal pairs
     "e": lambda rng: [rng.integers(0, 40, COUNT) / 4],  # exponents, a quarter of them whole
+    "g": lambda rng: [np.round(4 * np.exp(rng.uniform(0, 5, COUNT))) / 4],  # and large ones
+    "n": lambda rng: [1 - 2 * rng.random(COUNT) ** 4],  # cosines, most of them near 1
     "0": lambda rng: [np.zeros(COUNT)],
     "U": lambda rng: list(ref.normalize(rng.normal(size=(COUNT, 3))).T),
 }
@@ -111,7 +117,8 @@ ANSWERS = {
     "cosine": ("UU", planes(ref.ndotl, 3, 3)),
     "half_vector": ("UU", planes(ref.half_vector, 3, 3)),
     "ndoth": ("UUU", planes(ref.ndoth, 3, 3, 3)),
-    "highlight": ("ce", lambda x, y: ref.smoothstep(0.005, 0.01, ref.power(x, y))),
+    "specular": ("ng", ref.power),
+    "highlight": ("UUUfe", planes(highlight, 3, 3, 3, 1, 1)),
     "rim": ("ccffef", lambda nl, nv, y, *edge: smooth((1 - nv) * ref.power(nl, y), *edge)),
     "fresnel": ("cfe", lambda nv, f0, y: ref.lerp(f0, 1, ref.power(1 - ref.saturate(nv), y))),
     "hsv_to_rgb": ("xff", planes(ref.hsv_to_rgb, 3)),
@@ -152,6 +159,8 @@ def awkward(name):
     if name == "rim":  # its shortcut counts on cosines, and on what `edges` makes
         inputs[:2] = runner("maximum")([runner("minimum")([inputs[:2], 1]), -1])
         inputs[4:] = runner("edges")(inputs[3:5]).T
+    if name == "highlight":  # and this one's on unit vectors
+        inputs[:9] = np.vstack([runner("normalize")(v).T for v in np.split(inputs[:9], 3)])
     return inputs
 
 

@@ -20,7 +20,6 @@ typedef struct {
     ts_place *meaning;   /* per value: the uniform or the varying value that it stands for */
     ts_place *last_read; /* per value: 1 + the last step that reads it, or 0 */
     ts_place *spare;     /* a stack of free registers */
-    uint8_t *ops;        /* per step */
     size_t uniform_floats, spare_count;
     bool reread[TS_MAX_INPUTS];
 } planner;
@@ -73,7 +72,7 @@ static ts_place repeated(const planner *p, ts_op op, const ts_step *step) {
     size_t count = info->results == 1 ? p->plan->step_count : 0;
     for (size_t back = 1; back <= 2 && back <= count; back++) {
         const ts_step *earlier = step - back;
-        bool same = p->ops[count - back] == op;
+        bool same = earlier->op == op;
         for (int k = 0; same && k < info->arguments; k++)
             same = alike(p, earlier->arguments[k], step->arguments[k]);
         if (same) return earlier->results[0];
@@ -90,7 +89,7 @@ static void fold_uniforms(planner *p, const ts_program *program) {
         ts_op op = (ts_op)*code++;
         const ts_op_info *info = &ts_op_infos[op];
         ts_step *step = &plan->steps[plan->step_count];
-
+        step->op = op;
         step->table = info->table == TS_TABLE_NONE ? NULL : &program->tables[*code++];
         step->wanted = UINT32_MAX;
         for (int k = 0; k < info->arguments; k++) {
@@ -118,7 +117,7 @@ static void fold_uniforms(planner *p, const ts_program *program) {
         if (uniform) {
             step->run(step, &frame);
         } else {
-            p->ops[plan->step_count++] = (uint8_t)op;
+            plan->step_count++;
         }
     }
 }
@@ -145,7 +144,7 @@ static void note_normalizer(planner *p, const ts_step *step, size_t inputs, cons
 static void find_last_reads(planner *p) {
     for (size_t i = p->plan->step_count; i-- > 0;) {
         ts_step *step = &p->plan->steps[i];
-        const ts_op_info *info = &ts_op_infos[p->ops[i]];
+        const ts_op_info *info = &ts_op_infos[step->op];
         step->wanted = 0;
         for (int k = 0; k < info->results; k++) {
             step->wanted |= (uint32_t)(p->last_read[step->results[k] / 2] != 0) << k;
@@ -171,9 +170,9 @@ static void assign_registers(planner *p, size_t inputs) {
     size_t kept = 0;
     for (size_t i = 0; i < plan->step_count; i++) {
         ts_step *step = &plan->steps[i];
-        const ts_op_info *info = &ts_op_infos[p->ops[i]];
+        const ts_op_info *info = &ts_op_infos[step->op];
         if (!step->wanted) continue;
-        if (p->ops[i] == TS_OP_normalize) note_normalizer(p, step, inputs, &plan->steps[kept]);
+        if (step->op == TS_OP_normalize) note_normalizer(p, step, inputs, &plan->steps[kept]);
         for (int k = 0; k < info->results; k++) {
             step->results[k] = give_register(p, step->results[k] / 2);
         }
@@ -198,16 +197,14 @@ bool ts_plan_build(ts_plan *plan, const ts_program *program, const ts_kernels *k
     size_t count = program->value_count;
     size_t uniform_bytes = count * kernels->chunk * sizeof(float);
     size_t step_bytes = program->instruction_count * sizeof(ts_step);
-    char *memory = ts_allocate(uniform_bytes + step_bytes + count * (3 * sizeof(ts_place) + 1));
+    char *memory = ts_allocate(uniform_bytes + step_bytes + count * 3 * sizeof(ts_place));
     plan->uniforms = (float *)memory;
     if (!memory) return false;
     plan->steps = (ts_step *)(memory + uniform_bytes);
     plan->step_count = plan->register_count = 0;
     plan->kernels = kernels;
     ts_place *places = (ts_place *)(memory + uniform_bytes + step_bytes);
-    planner p = {
-        plan, places, places + count, places + 2 * count, (uint8_t *)(places + 3 * count), 0,
-        0,    {0}};
+    planner p = {plan, places, places + count, places + 2 * count, 0, 0, {0}};
     memset(p.last_read, 0, count * sizeof(ts_place));
 
     for (size_t i = 0; i < program->input_count; i++) {

@@ -3,14 +3,20 @@
  * flight at once because a single chain of dependent instructions leaves most of a core idle.
  *
  * After the name come up to three sets of arguments that are often uniform, as bit masks, then 0.
- * The body is compiled once for each, with those arguments held in registers. */
+ * The body is compiled once for each, with those arguments held in registers.
+ *
+ * A body that keeps to the functions of lanes.h can also be recorded into a fused loop. */
 #ifndef TS_BODY_H
 #define TS_BODY_H
 
 #include "kernels/kernels.h"
 #include "simd/lanes.h"
 
-enum { VECTORS = LANES == 16 ? 4 : 8, CHUNK = VECTORS * LANES };
+#ifdef TS_RECORDING
+enum { RECORDING = 1, VECTORS = 1 };
+#else
+enum { RECORDING = 0, VECTORS = LANES == 16 ? 4 : 8, CHUNK = VECTORS * LANES };
+#endif
 
 #define EACH UNROLLED for (int j = 0; j < VECTORS; j++)
 /* The same as a loop, over the j whose bits are set. */
@@ -26,7 +32,7 @@ enum { VECTORS = LANES == 16 ? 4 : 8, CHUNK = VECTORS * LANES };
 #define IN3(k) ((const vf[3]){IN(k), IN((k) + 1), IN((k) + 2)})
 
 #define OP(name, ...)                                                                              \
-    static const unsigned held_sets_##name[4] = {__VA_ARGS__};                                     \
+    __attribute__((unused)) static const unsigned held_sets_##name[4] = {__VA_ARGS__};             \
     INLINE void body_##name(__attribute__((unused)) const ts_step *step,                           \
                             __attribute__((unused)) const unsigned held, const vf *const *in,      \
                             vf *const *out)

@@ -27,6 +27,7 @@ typedef void (*ts_kernel)(const ts_step *step, const ts_frame *frame);
 struct ts_step {
     ts_kernel run;
     const ts_table *table;
+    ts_op op;
     uint32_t wanted; /* bit k: result k is read later */
 
     ts_place arguments[TS_MAX_ARGUMENTS], results[TS_MAX_RESULTS];
@@ -47,7 +48,7 @@ typedef struct {
      * `width` planes that are TS_BLOCK floats apart. Reads nothing past the last record's end. */
     void (*unpack)(const char *from, ptrdiff_t stride, int width, size_t count, float *to);
     /* unpack and a normalize step in one, for a block of packed xyz. Gives up, and returns false,
-     * at the first chunk with a vector that is not already close to unit length. */
+     * at a vector that is not already of unit length. */
     bool (*unpack_unit)(const char *from, const ts_step *step, const ts_frame *frame);
     /* Converts adjacent doubles. Returns whether one may be too large or small for a float. */
     bool (*narrow)(const char *from, size_t count, float *to);

@@ -1,4 +1,5 @@
 /* Wraps each op body in the loop over a block, and gathers one level's table. */
+#include "kernels/hard_edges.h"
 #include "kernels/mipmap.h"
 #include "kernels/packing.h"
 #include "kernels/piecewise.h"

@@ -1,6 +1,6 @@
 /* The op list: X(name, arguments, results, table). Arguments and results are single floats per
  * pixel. This list makes the enum, the function table of each level and the table that Python
- * compiles against. The bodies are in arithmetic.h, terms.h, piecewise.h and sample.h. */
+ * compiles against. The bodies are in the headers beside it. */
 #ifndef TS_OPS_H
 #define TS_OPS_H
 
@@ -43,7 +43,8 @@
     X(cosine, 6, 1, NONE)                                                                          \
     X(half_vector, 6, 3, NONE)                                                                     \
     X(ndoth, 9, 1, NONE)                                                                           \
-    X(highlight, 2, 1, NONE)                                                                       \
+    X(specular, 2, 1, NONE)                                                                        \
+    X(highlight, 11, 1, NONE)                                                                      \
     X(rim, 6, 1, NONE)                                                                             \
     X(fresnel, 3, 1, NONE)                                                                         \
     X(hsv_to_rgb, 3, 3, NONE)                                                                      \
@@ -56,6 +57,6 @@
 #define TS_OP_ENUM_(name, arguments, results, table) TS_OP_##name,
 typedef enum { TS_OPS(TS_OP_ENUM_) TS_OP_COUNT } ts_op;
 
-enum { TS_MAX_ARGUMENTS = 9, TS_MAX_RESULTS = 4 };
+enum { TS_MAX_ARGUMENTS = 11, TS_MAX_RESULTS = 4 };
 
 #endif

@@ -1,6 +1,14 @@
 /* The vector loads and stores of ts_kernels. */
-#include "kernels/body.h"
+#include "kernels/directions.h"
 #include "simd/shuffle.h"
+
+/* Loaders ask for what they will read this far ahead, a line at a time as they go. The hardware
+ * alone falls behind, because the arithmetic between two blocks interrupts the stream. */
+enum { AHEAD = 2048 };
+INLINE void prefetch_ahead(const char *from, size_t bytes) {
+    UNROLLED for (size_t line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const char *)((uintptr_t)from + AHEAD + line));
+}
 
 static void unpack(const char *from, ptrdiff_t stride, int width, size_t count, float *to) {
     size_t i = 0;
@@ -30,6 +38,23 @@ static void unpack(const char *from, ptrdiff_t stride, int width, size_t count, 
             memcpy(to + k * TS_BLOCK + i, from + (ptrdiff_t)i * stride + 4 * k, 4);
         }
     }
+}
+
+static bool unpack_unit(const char *from, const ts_step *step, const ts_frame *frame) {
+    vf *out[3];
+    UNROLLED for (int k = 0; k < 3; k++) out[k] = (vf *)(frame->registers + step->results[k]);
+    for (size_t i = 0; i < frame->count / LANES; i += 4, from += 12 * sizeof(vf)) {
+        vi astray = splat_int(0);
+        prefetch_ahead(from, 12 * sizeof(vf));
+        UNROLLED for (size_t j = 0; j < 4; j++) {
+            vf v[3];
+            load3(from + j * 3 * sizeof(vf), v);
+            astray |= off_unit(dot3(v, v));
+            UNROLLED for (int k = 0; k < 3; k++) out[k][i + j] = v[k];
+        }
+        if (!no_bits(astray, NOT_UNIT, TS_BET_UNIT)) return false;
+    }
+    return true;
 }
 
 /* Whether any double but 0 and NaN is outside 2^-100 to 2^100. The odd lanes hold the exponents. */
@@ -64,8 +89,7 @@ static bool narrow(const char *from, size_t count, float *to) {
     return found;
 }
 
-/* Adding 0 clears denormals and the sign of zero. Returns whether there may be a NaN, which is
- * given its one spelling only if `careful`. */
+/* Returns whether there may be a NaN, which is given its one spelling only if `careful`. */
 INLINE bool pack_records(const ts_frame *frame, const ts_place *places, int width, bool streamed,
                          bool careful, float *to) {
     const vf *from[4];
@@ -79,8 +103,7 @@ INLINE bool pack_records(const ts_frame *frame, const ts_place *places, int widt
         vf v[2][4] = {0}, records[4];
         UNROLLED for (int k = 0; k < width; k++) {
             UNROLLED for (int j = 0; j < 2; j++) {
-                v[j][k] = from[k][j] + 0.0F;
-                if (careful) v[j][k] = one_spelling(v[j][k]);
+                v[j][k] = careful ? one_spelling(from[k][j]) : one_zero(from[k][j]);
             }
             unordered |= either_nan(v[0][k], v[1][k]);
             from[k] += advance[k];

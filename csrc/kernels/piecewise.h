@@ -1,15 +1,16 @@
 /* Ramps and curves: see ts_piecewise. Edges are found by comparing with the stops themselves. */
 #include "kernels/body.h"
-#include "simd/shuffle.h"
 
 INLINE vi find_piece(const ts_piecewise *table, bool few, vf x) {
     vi piece = splat_int(0);
     if (few) {
-        for (int i = 1; i < table->pieces; i++) piece -= x >= table->rows[i];
+        for (int i = 1; i < table->pieces; i++)
+            piece = sub_int(piece, at_most(splat(table->rows[i]), x));
         return piece;
     }
     for (int32_t span = table->pieces; span > 1; span -= span / 2) {
-        piece += (x >= gather(table->rows, piece + span / 2)) & (span / 2);
+        vi further = add_int(piece, splat_int(span / 2));
+        piece = choose_int(at_most(gather(table->rows, further), x), further, piece);
     }
     return piece;
 }
@@ -25,8 +26,9 @@ INLINE void evaluate_pieces(const ts_step *step, bool few, const vf *x, vf *cons
     vf f[VECTORS];
     EACH {
         piece[j] = find_piece(table, few, x[j]);
-        vf offset = clamp(x[j], -1e30F, 1e30F) - piece_field(table, few, TS_PIECE_START, piece[j]);
-        f[j] = saturate(offset * piece_field(table, few, TS_PIECE_SCALE, piece[j]));
+        vf offset =
+            sub(clamp(x[j], -1e30F, 1e30F), piece_field(table, few, TS_PIECE_START, piece[j]));
+        f[j] = saturate(mul(offset, piece_field(table, few, TS_PIECE_SCALE, piece[j])));
     }
     for (int c = 0; c < 4; c++) {
         int row = TS_PIECE_COEFFICIENTS + 4 * c, degree = table->cubic ? 3 : 1;

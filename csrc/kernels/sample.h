@@ -4,8 +4,8 @@
 #define TS_SAMPLE_H
 
 #include "kernels/body.h"
-#include "simd/elementary.h"
-#include "simd/shuffle.h"
+#include "simd/gather.h"
+#include "simd/srgb.h"
 
 /* Along one axis: the two texels around a coordinate, and the weight of the second. */
 typedef struct {

@@ -22,6 +22,14 @@ typedef enum { TS_LEVELS(TS_LEVEL_ENUM_) TS_SIMD_COUNT } ts_level;
 const char *ts_level_name(ts_level level);
 bool ts_level_supported(ts_level level);
 
+static inline bool ts_level_has_avx2(__attribute__((unused)) ts_level level) {
+#ifdef TS_X86
+    return level != TS_SIMD_baseline;
+#else
+    return false;
+#endif
+}
+
 /* Rounds to nearest, masks traps and takes denormals for zero on this thread. Returns what
  * ts_float_mode_restore needs to put the caller's mode and flags back. */
 uint64_t ts_float_mode_enter(void);

@@ -4,7 +4,7 @@
 #define TS_LIST_H
 
 #include "raster/frame.h"
-#include "simd/shuffle.h"
+#include "simd/gather.h"
 
 INLINE vi least(const vi v[3]) { return lesser_int(v[0], lesser_int(v[1], v[2])); }
 INLINE vi most(const vi v[3]) { return greater_int(v[0], greater_int(v[1], v[2])); }

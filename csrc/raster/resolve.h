@@ -1,6 +1,6 @@
 /* Writes a finished tile to the picture or to a shadow map. */
 #include "raster/tile_state.h"
-#include "simd/elementary.h"
+#include "simd/srgb.h"
 
 /* Averages each `factor` x `factor` block of sums into the tile's top left corner. */
 static void shrink_sums(tile *t, int factor) {

@@ -17,7 +17,7 @@
 #define TS_SHADOW_LOOKUP_H
 
 #include "raster/frame.h"
-#include "simd/shuffle.h"
+#include "simd/gather.h"
 
 /* Where the light meets the back of an open surface first, such as a wall that stands on a floor,
  * no body fills the corner and the filter would let light in. Such a texel has its lowest bit set,

@@ -9,6 +9,7 @@ int main(void) {
     EACH_LEVEL(level) fprintf(stderr, "level %s\n", ts_level_name(level));
     check_ops();
     check_formulas();
+    check_fusion();
     check_arrays();
     check_raster();
     check_pool();

@@ -122,7 +122,7 @@ static uint64_t check_trial(trial *t, uint64_t before) {
 
 static uint64_t check_op(ts_op op, ts_table table, size_t pixels, uint64_t before) {
     const ts_op_info *info = &ts_op_infos[op];
-    int32_t arguments[TS_MAX_ARGUMENTS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    int32_t arguments[TS_MAX_ARGUMENTS] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
     draft d;
     start_draft(&d, (size_t)info->arguments, &table, 1);
     int32_t first = append_op(&d, op, 0, arguments);

@@ -94,9 +94,18 @@ static int32_t append_as_given(draft *d, ts_op op, int32_t table, const int32_t 
     return d->values - info->results;
 }
 
-/* rim's short cut holds only for what the compiler gives it: two cosines and the results of edges.
- */
+static int32_t append_highlight(draft *d, const int32_t *arguments) {
+    int32_t fit[11] = {[9] = arguments[9], arguments[10]};
+    for (int k = 0; k < 9; k++) {
+        fit[k] = k % 3 ? fit[k - 1] + 1 : append_as_given(d, TS_OP_normalize, 0, arguments + k);
+    }
+    return append_as_given(d, TS_OP_highlight, 0, fit);
+}
+
+/* The short cuts of highlight and rim hold only for what the compiler gives them: normalised
+ * vectors, cosines, and the results of edges. */
 int32_t append_op(draft *d, ts_op op, int32_t table, const int32_t *arguments) {
+    if (op == TS_OP_highlight) return append_highlight(d, arguments);
     if (op != TS_OP_rim) return append_as_given(d, op, table, arguments);
     int32_t fit[6] = {0, 0, arguments[2], arguments[3]};
     for (int k = 0; k < 2; k++) fit[k] = append_as_given(d, TS_OP_cos, 0, arguments + k);

@@ -36,7 +36,7 @@ float random_awkward(void);
 #define DRAFT_CONSTANTS 0, 1, 0.5F, 16
 typedef struct {
     ts_program program;
-    int32_t code[1024], outputs[TS_MAX_OUTPUTS], values;
+    int32_t code[2048], outputs[TS_MAX_OUTPUTS], values;
 } draft;
 void start_draft(draft *d, size_t inputs, const ts_table *tables, size_t table_count);
 /* Returns the first of the op's results. `table` counts only for an op that takes one. */
@@ -55,6 +55,7 @@ void free_table(const ts_table *table);
 
 void check_ops(void);
 void check_formulas(void);
+void check_fusion(void);
 void check_arrays(void);
 void check_pool(void);
 void check_raster(void);

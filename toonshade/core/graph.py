@@ -46,7 +46,8 @@ KERNELS = {
     "cosine": ((3, 3), 1),
     "half_vector": ((3, 3), 3),  # light, view
     "ndoth": ((3, 3, 3), 1),  # normal, light, view
-    "highlight": ((1, 1), 1),  # x, exponent
+    "specular": ((1, 1), 1),  # cosine, exponent
+    "highlight": ((3, 3, 3, 1, 1), 1),  # normal, light, view, lit, exponent
     "rim": ((1, 1, 1, 1, 1), 1),  # ndotl, ndotv, threshold, low edge, high edge
     "fresnel": ((1, 1, 1), 1),  # ndotv, f0, power
     "hsv_to_rgb": ((3,), 3),

@@ -53,14 +53,21 @@ def _cosine(a: Value, b: Value) -> Value:
     return apply("clamp", apply("dot", a, b), -1, 1)
 
 
+def _ndoth(normal: Value, light: Value, view: Value) -> Value:
+    return _cosine(normal, apply("half_vector", light, view))
+
+
 def _grazing(ndotv: Value, power: Value) -> Value:
     return apply("power", 1 - apply("saturate", ndotv), power)
 
 
 KERNEL_FORMULAS: dict[str, Callable[..., Value]] = {
     "cosine": _cosine,
-    "ndoth": lambda normal, light, view: _cosine(normal, apply("half_vector", light, view)),
-    "highlight": lambda x, power: apply("smoothstep", 0.005, 0.01, apply("power", x, power)),
+    "ndoth": _ndoth,
+    "specular": lambda x, power: apply("power", x, power),
+    "highlight": lambda normal, light, view, lit, power: apply(
+        "smoothstep", 0.005, 0.01, apply("power", _ndoth(normal, light, view) * lit, power)
+    ),
     "rim": lambda ndotl, ndotv, threshold, low, high: apply(
         "smoothstep", low, high, (1 - ndotv) * apply("power", ndotl, threshold)
     ),

@@ -52,7 +52,7 @@ def Toon(
     rim = probe("rim", lighting.rim(s.normal, s.light, s.view, rim_amount, rim_threshold))
     ambient = s.ambient if ambient_color is None else ambient_color
     light = lit * s.light_color + spot * specular_color + rim * rim_color
-    return s.albedo * (color * light + color * ambient) + s.emission
+    return s.albedo * (color * ambient + color * light) + s.emission
 
 
 def _glossy(s: Surface, diffuse: Any, specular: Any, highlight: Any) -> Any:

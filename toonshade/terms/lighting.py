@@ -44,13 +44,13 @@ def rdotv(normal: Direction, light: Direction, view: Direction) -> Any:
 @term
 def phong(normal: Direction, light: Direction, view: Direction, gloss: Number) -> Any:
     """Phong's highlight (1975): pow(R.V, gloss)."""
-    return apply("power", rdotv(normal, light, view), gloss)
+    return apply("specular", rdotv(normal, light, view), gloss)
 
 
 @term
 def blinn_phong(normal: Direction, light: Direction, view: Direction, gloss: Number) -> Any:
     """Blinn's highlight (1977): pow(N.H, gloss)."""
-    return apply("power", ndoth(normal, light, view), gloss)
+    return apply("specular", ndoth(normal, light, view), gloss)
 
 
 @term
@@ -58,7 +58,7 @@ def toon_specular(
     normal: Direction, light: Direction, view: Direction, glossiness: Number, lit: Fraction = 1.0
 ) -> Any:
     """A hard-edged highlight: smoothstep(0.005, 0.01, pow(N.H * lit, glossiness ** 2))."""
-    return apply("highlight", ndoth(normal, light, view) * lit, glossiness * glossiness)
+    return apply("highlight", normal, light, view, lit, glossiness * glossiness)
 
 
 @term

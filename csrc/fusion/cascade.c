@@ -1,0 +1,82 @@
+#include "fusion/cascade.h"
+
+#include <string.h>
+
+#include "platform/memory.h"
+
+/* A loop costs about half as much as the next, so it has to win about half of its groups. */
+enum { TOLERATED_PERCENT = 45, ENOUGH_TO_JUDGE = 32, LONGEST_REST = 32 };
+
+static const unsigned BETS[TS_CASCADE_LOOPS] = {~0U, ~(unsigned)TS_BET_FLAT, TS_BET_SANE};
+
+/* Later loops write as the first does, or they would have to fetch what it has written. */
+static ts_streaming streaming_of(const ts_cascade *cascade, const ts_recipe *recipe) {
+    const ts_loop *first = cascade->attempts[0].loop;
+    if (first) return ts_loop_streams(first) ? TS_ALWAYS : TS_NEVER;
+    return recipe->streamed ? TS_IF_SHORT : TS_NEVER;
+}
+
+static void prepare(ts_cascade *cascade, int index, const ts_recipe *recipe) {
+    ts_attempt *attempt = &cascade->attempts[index];
+    attempt->recorded = true;
+    attempt->bets = index ? attempt[-1].bets : ~0U;
+    bool repeat = index && !(attempt->bets & ~BETS[index]);
+    ts_trace *trace = repeat ? NULL : malloc(sizeof *trace);
+    if (!trace) return;
+    attempt->bets = ts_record(trace, recipe, recipe->bets & BETS[index]);
+    trace->listing.streaming = (uint16_t)streaming_of(cascade, recipe);
+    attempt->loop = trace->refused ? NULL : ts_loop_acquire(&trace->listing);
+    attempt->arena = attempt->loop ? ts_allocate(ts_loop_arena_size(attempt->loop)) : NULL;
+    if (attempt->arena) {
+        memset(attempt->arena, 0, ts_loop_arena_size(attempt->loop));
+        memcpy(attempt->arena->slots, trace->constants,
+               (size_t)trace->listing.constant_count * sizeof(ts_constant));
+    }
+    free(trace);
+}
+
+/* A short loop waits for memory, which delivers more from two places at once than from one. */
+static void list_span(ts_cascade *cascade, size_t count) {
+    const ts_loop *first = cascade->attempts[0].loop;
+    uint16_t *groups = cascade->lists[0].groups + TS_MAX_STAGES;
+    size_t half = first && ts_loop_streams(first) ? count / 2 : 0;
+    for (size_t i = 0; i < count; i++)
+        groups[i] = (uint16_t)(i < 2 * half ? i / 2 + i % 2 * half : i);
+    cascade->listed = count;
+}
+
+static void judge(ts_attempt *attempt, size_t tried, size_t failed) {
+    if (tried < ENOUGH_TO_JUDGE) return;
+    int longer = attempt->last_rest < LONGEST_REST ? 2 * attempt->last_rest + 1 : LONGEST_REST;
+    attempt->rest = attempt->last_rest = 100 * failed > TOLERATED_PERCENT * tried ? longer : 0;
+}
+
+const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
+                               const char *const *feeds, char *output, size_t *count) {
+    ts_list *list = cascade->lists;
+    if (!cascade->attempts[0].recorded) prepare(cascade, 0, recipe);
+    if (cascade->listed != *count) list_span(cascade, *count);
+    for (int index = 0; index < TS_CASCADE_LOOPS && *count; index++) {
+        ts_attempt *attempt = &cascade->attempts[index];
+        if (!attempt->recorded) prepare(cascade, index, recipe);
+        if (!attempt->arena) continue;
+        if (attempt->rest) {
+            attempt->rest--;
+            continue;
+        }
+        size_t tried = *count;
+        memcpy(attempt->arena->feeds, feeds, recipe->feed_count * sizeof *feeds);
+        attempt->arena->output = output;
+        *count = ts_loop_run(attempt->loop, attempt->arena, list, tried, list + 1);
+        list++;
+        judge(attempt, tried, *count);
+    }
+    return list->groups + TS_MAX_STAGES;
+}
+
+void ts_cascade_free(ts_cascade *cascade) {
+    for (int i = 0; i < TS_CASCADE_LOOPS; i++) {
+        ts_loop_release(cascade->attempts[i].loop);
+        ts_release(cascade->attempts[i].arena);
+    }
+}

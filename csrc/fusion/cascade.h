@@ -1,0 +1,33 @@
+/* One thread's loops for one call. The first makes every bet, and is the shortest. The groups that
+ * lose one go on to loops that make fewer. */
+#ifndef TS_CASCADE_H
+#define TS_CASCADE_H
+
+#include "fusion/loop.h"
+#include "fusion/record.h"
+
+enum { TS_CASCADE_LOOPS = 3 };
+
+typedef struct {
+    const ts_loop *loop; /* NULL if there is none, or an earlier one is the same */
+    ts_arena *arena;
+    bool recorded;
+    unsigned bets;       /* that it makes */
+    int rest, last_rest; /* in spans: a loop that has lost too often is left out for a while */
+} ts_attempt;
+
+/* Starts zeroed. */
+typedef struct {
+    ts_attempt attempts[TS_CASCADE_LOOPS];
+    /* Every group of a span, and then what each loop has left. */
+    ts_list lists[1 + TS_CASCADE_LOOPS];
+    size_t listed; /* the length of the first list */
+} ts_cascade;
+
+/* Shades a span of `*count` groups. Returns the list of those that are left for the kernels, and
+ * sets `*count` to its length. The output must not overlap a feed. */
+const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
+                               const char *const *feeds, char *output, size_t *count);
+void ts_cascade_free(ts_cascade *cascade);
+
+#endif
