@@ -1,9 +1,12 @@
 """Random formulas, traced and compiled, against NumPy."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from random_formulas import OPERATIONS, RandomFormula, random_surface
+
+import toonshade as ts
 
 seeds = st.integers(0, 2**32)
 
@@ -30,3 +33,17 @@ def test_long_formulas_give_the_same_bytes_everywhere(everywhere):
     inputs = random_surface(1, 9001)
     materials = [RandomFormula(seed, steps=60).material for seed in range(6)]
     assert np.isfinite(everywhere(lambda: np.array([m.shade(**inputs) for m in materials]))).all()
+
+
+@pytest.mark.parametrize(
+    "through",
+    [lambda x, one: np.maximum(x, -1), lambda x, one: ts.saturate(x), lambda x, one: x * one],
+)
+def test_a_denormal_is_zero_once_an_op_has_touched_it(through, everywhere):
+    def direction(s):
+        return ts.normalize(through(s.position, s.shadow))
+
+    shade, tiny = ts.material(direction)().shade, np.full((40_000, 3), 1e-42, np.float32)
+    assert not everywhere(lambda: shade((0, 0, 1), position=tiny)).any()
+    assert not shade((0, 0, 1), position=tiny[:9], shadow=np.ones(9)).any()
+    assert np.allclose(ts.normalize(tiny), 3**-0.5)

@@ -72,7 +72,7 @@ static ts_place repeated(const planner *p, ts_op op, const ts_step *step) {
     size_t count = info->results == 1 ? p->plan->step_count : 0;
     for (size_t back = 1; back <= 2 && back <= count; back++) {
         const ts_step *earlier = step - back;
-        bool same = earlier->op == op;
+        bool same = earlier->op == op && (op != TS_OP_length || earlier->given == step->given);
         for (int k = 0; same && k < info->arguments; k++)
             same = alike(p, earlier->arguments[k], step->arguments[k]);
         if (same) return earlier->results[0];
@@ -91,8 +91,10 @@ static void fold_uniforms(planner *p, const ts_program *program) {
         ts_step *step = &plan->steps[plan->step_count];
         step->op = op;
         step->table = info->table == TS_TABLE_NONE ? NULL : &program->tables[*code++];
-        step->wanted = UINT32_MAX;
+        step->wanted = UINT16_MAX;
+        step->given = 0;
         for (int k = 0; k < info->arguments; k++) {
+            step->given |= (uint16_t)(((size_t)*code < program->input_count) << k);
             step->arguments[k] = p->meaning[*code++];
         }
         bool commutes = op == TS_OP_add || op == TS_OP_multiply || op == TS_OP_mad;
@@ -147,7 +149,7 @@ static void find_last_reads(planner *p) {
         const ts_op_info *info = &ts_op_infos[step->op];
         step->wanted = 0;
         for (int k = 0; k < info->results; k++) {
-            step->wanted |= (uint32_t)(p->last_read[step->results[k] / 2] != 0) << k;
+            step->wanted |= (uint16_t)((p->last_read[step->results[k] / 2] != 0) << k);
         }
         for (int k = 0; k < info->arguments && step->wanted; k++) {
             note_read(p, step->arguments[k], i);

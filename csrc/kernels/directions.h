@@ -9,15 +9,17 @@
 #define LONGEST 1e30F
 
 /* Scales the vectors whose squares would overflow or vanish by a power of two, and returns what
- * undoes that. Denormals are read from their bits, as arithmetic takes them for 0. */
-static vf bring_into_range(vf v[3]) {
+ * undoes that. Arithmetic takes denormals for 0, so those of the caller's own numbers are read from
+ * their bits. Whether one survives an op differs between CPUs, so any others stay 0. */
+static vf bring_into_range(const ts_step *step, vf v[3]) {
     vf square = dot3(v, v);
     vi tiny = below(square, splat(SHORTEST)), huge = below(splat(LONGEST), square);
     for (int k = 0; k < 3; k++) {
         vi bits = (vi)magnitude(v[k]);
         vf denormal = flip_sign(mul(to_float(bits), splat(0x1p-49F)), (vi)v[k]);
-        vf raised =
-            choose(above_int(bits, splat_int(0x7fffff)), mul(v[k], splat(0x1p100F)), denormal);
+        vf raised = mul(v[k], splat(0x1p100F));
+        if (step->given >> k & 1)
+            raised = choose(above_int(bits, splat_int(0x7fffff)), raised, denormal);
         v[k] = choose(tiny, raised, choose(huge, mul(v[k], splat(0x1p-75F)), v[k]));
     }
     return choose(tiny, splat(0x1p-100F), choose(huge, splat(0x1p75F), splat(1)));
@@ -35,22 +37,22 @@ enum { NOT_UNIT = -16 };
 INLINE vi off_unit(vf square) { return sub_int((vi)square, splat_int(0x3f800000 - 10)); }
 
 INLINE vf inverse_length(vf square) {
-    return quotient(splat(1), root(greater(splat(1e-36F), square)));
+    vi unit = equal_int(both(off_unit(square), splat_int(NOT_UNIT)), splat_int(0));
+    return choose(unit, splat(1), quotient(splat(1), root(greater(splat(1e-36F), square))));
 }
 
-INLINE void rescale(const vf v[3], vf square, vf scale, vf *const *out, int j) {
-    vi unit = equal_int(both(off_unit(square), splat_int(NOT_UNIT)), splat_int(0));
-    UNROLLED for (int k = 0; k < 3; k++) out[k][j] = choose(unit, v[k], mul(v[k], scale));
+INLINE void rescale(const vf v[3], vf scale, vf *const *out, int j) {
+    UNROLLED for (int k = 0; k < 3; k++) OUT(k) = mul(v[k], scale);
 }
 
 /* Does again what normalize has got wrong, if anything. */
-static void normalize_extremes(const vf *const *in, vf *const *out) {
+static void normalize_extremes(const ts_step *step, const vf *const *in, vf *const *out) {
     for (int j = 0; j < VECTORS; j++) {
         vf v[3] = {in[0][j], in[1][j], in[2][j]};
         if (no_bits(out_of_range(v, dot3(v, v)), INT32_MAX, TS_BET_SANE)) continue;
-        bring_into_range(v);
+        bring_into_range(step, v);
         vf square = dot3(v, v);
-        rescale(v, square, inverse_length(square), out, j);
+        rescale(v, inverse_length(square), out, j);
     }
 }
 
@@ -96,8 +98,8 @@ OP(normalize, 0) {
             inverse_length(ordinary ? promise(square[j], 0x1p-64F, 0x1p64F, splat(0)) : square[j]);
     FORGET_MEMORY();
     EACH
-        rescale(IN3(0), square[j], scale[j], out, j);
-    if (!ordinary) normalize_extremes(in, out);
+        rescale(IN3(0), scale[j], out, j);
+    if (!ordinary) normalize_extremes(step, in, out);
     for (int k = 0; RECORDING && ordinary && k < 3; k++) unit_component(*out[k]);
 }
 
@@ -106,7 +108,7 @@ OP(length, 0) {
         vf v[3] = {IN(0), IN(1), IN(2)}, square = dot3(v, v);
         OUT(0) = root(square);
         if (RARELY(!no_bits(out_of_range(v, square), INT32_MAX, TS_BET_SANE))) {
-            vf undo = bring_into_range(v);
+            vf undo = bring_into_range(step, v);
             OUT(0) = mul(root(dot3(v, v)), undo);
         }
     }

@@ -28,7 +28,8 @@ struct ts_step {
     ts_kernel run;
     const ts_table *table;
     ts_op op;
-    uint32_t wanted; /* bit k: result k is read later */
+    uint16_t wanted; /* bit k: result k is read later */
+    uint16_t given;  /* bit k: argument k is an input of the program, which no op has touched */
 
     ts_place arguments[TS_MAX_ARGUMENTS], results[TS_MAX_RESULTS];
 };

@@ -132,8 +132,7 @@ static void uniform_power(const vf *restrict x, float y, vf *restrict result) {
             each[j] = greater(splat(0), x[j]);
         whole_power(each, (int)y, result);
     } else if (RARELY(!(y > 0 && y <= MAX_ORDINARY_EXPONENT))) {
-        EACH
-            result[j] = unusual_power(x[j], splat(y));
+        for (int j = 0; j < VECTORS; j++) result[j] = unusual_power(x[j], splat(y));
     } else if (RARELY(!finite_power(x, splat(y), result))) {
         EACH
             each[j] = splat(y);

@@ -36,7 +36,9 @@
 #include "simd/bet.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__ /* which would take a count as an order to unroll before the bounds are known */
+#ifdef TS_RECORDING
+#define UNROLLED
+#elif defined(__clang__) /* which takes a count as an order to unroll before bounds are known */
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
