@@ -41,21 +41,44 @@ WORK: dict[str, Callable[..., Any]] = {
 }
 
 
-def frame(noise: bool) -> tuple[Any, Any]:
-    """1920 x 1080 unit normals of a field of domes, and the views of a perspective camera. With
-    `noise`, both are random and of any length, which defeats the shortcuts."""
-    if noise:
-        normal, view = np.random.default_rng(0).normal(size=(2, 1080, 1920, 3)).astype(np.float32)
-        return normal, view
+def _screen() -> tuple[Any, Any, Any]:
+    """The x and y of 1920 x 1080 pixels, and the views of a perspective camera."""
     y, x = np.mgrid[1:-1:1080j, -1.78:1.78:1920j]
+    return x, y, ts.normalize(ts.vec3(-x, -y, 3.7))
+
+
+def domes() -> tuple[Any, Any]:
+    """Unit normals that fill the picture."""
+    x, y, view = _screen()
     u, v = (3 * x) % 2 - 1, (3 * y) % 2 - 1
-    normal = ts.normalize(ts.vec3(u, v, np.sqrt(np.maximum(1 - u * u - v * v, 0.01))))
-    return normal, ts.normalize(ts.vec3(-x, -y, 3.7))
+    return ts.normalize(ts.vec3(u, v, np.sqrt(np.maximum(1 - u * u - v * v, 0.01)))), view
 
 
-def against_peers(noise: bool, names: list[str], rounds: int) -> None:
-    normal, view = frame(noise)
-    title = f"{'Random vectors' if noise else 'Domes'}, 1920 x 1080, ms"
+def ball() -> tuple[Any, Any]:
+    """A ball on a background of zeros."""
+    x, y, view = _screen()
+    inside = np.maximum(1 - x * x - y * y, 0)
+    return ts.vec3(x, y, np.sqrt(inside)) * (inside > 0)[..., None], view
+
+
+def noise() -> tuple[Any, Any]:
+    """Random vectors of any length, which defeat every shortcut."""
+    normal, view = np.random.default_rng(0).normal(size=(2, 1080, 1920, 3)).astype(np.float32)
+    return normal, view
+
+
+def unit_noise() -> tuple[Any, Any]:
+    """Random unit vectors, among which no run of pixels is far from an edge."""
+    normal, view = noise()
+    return ts.normalize(normal), ts.normalize(view)
+
+
+FRAMES = {frame.__name__: frame for frame in (domes, ball, unit_noise, noise)}
+
+
+def against_peers(frame: str, names: list[str], rounds: int) -> None:
+    normal, view = FRAMES[frame]()
+    title = f"{FRAMES[frame].__doc__} 1920 x 1080, ms"
     columns = "fastest peer / ours", "ours / floor", "no `out=`", "fastest peer, NumPy to NumPy"
     heading(title, "", "toonshade", "floor", *peers.PEERS, *columns)
     for name in names:
@@ -85,7 +108,7 @@ def against_peers(noise: bool, names: list[str], rounds: int) -> None:
 
 
 def ramps() -> None:
-    x = ts.ndotl(frame(False)[0], LIGHT) * 0.5 + 0.5
+    x = ts.ndotl(domes()[0], LIGHT) * 0.5 + 0.5
     stops, colors = [0, 0.3, 0.5, 0.55, 1], np.random.default_rng(0).random((5, 3))
     ramp = ts.Ramp(zip(stops, colors, strict=True))
     t = race(
@@ -101,7 +124,7 @@ def ramps() -> None:
 
 
 def layouts() -> None:
-    buffers = frame(False)
+    buffers = domes()
     variants = {
         "float32": buffers,
         "float64": [b.astype(float) for b in buffers],
@@ -118,7 +141,7 @@ def layouts() -> None:
 
 
 def small_calls() -> None:
-    one, many = np.array([0.3, 0.4, 0.5], np.float32), frame(True)[0][0, :64].copy()
+    one, many = np.array([0.3, 0.4, 0.5], np.float32), noise()[0][0, :64].copy()
     toon, laser = ts.Toon(), ts.Laser()
     cases = {
         "`ndotl`, one vector": (one, lambda: ts.ndotl(one, one)),
@@ -145,6 +168,7 @@ print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"only these, from: {', '.join(WORK)}")
+    parser.add_argument("--frames", nargs="+", choices=FRAMES, default=FRAMES)
     parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
     print(machine())
@@ -154,8 +178,8 @@ def main() -> None:
         ramps()
         layouts()
         small_calls()
-    for noise in (False, True):
-        against_peers(noise, options.names or list(WORK), options.rounds)
+    for frame in options.frames:
+        against_peers(frame, options.names or list(WORK), options.rounds)
 
 
 if __name__ == "__main__":

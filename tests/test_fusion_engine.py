@@ -62,6 +62,10 @@ LAYOUTS = {
     "sliced": lambda a: np.dstack([a, a[..., :1]])[..., :3],
     "sliced float64": lambda a: np.dstack([a, a]).astype(float)[..., 3:],
     "cropped": lambda a: np.pad(a, [(1, 1), (3, 2), (0, 0)])[1:-1, 3:-2],
+    "float16": lambda a: a.astype(np.float16),
+    "big-endian": lambda a: a.astype(">f4"),
+    "planar": lambda a: np.moveaxis(np.moveaxis(a, -1, 0).copy(), 0, -1),
+    "short rows": lambda a: np.pad(a, [(0, 0), (0, 1), (0, 0)])[:, :300],
     "upside down": lambda a: a[::-1].copy()[::-1],
     "unaligned": lambda a: np.frombuffer(b"." + a.tobytes(), a.dtype, offset=1).reshape(a.shape),
 }
@@ -70,9 +74,26 @@ LAYOUTS = {
 @pytest.mark.parametrize("name", ["Toon", "fresnel"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts_of_a_picture(name, layout):
-    buffers = picture()
-    actual = WORK[name](*map(LAYOUTS[layout], buffers))
-    assert actual.tobytes() == row_by_row(WORK[name], *buffers).tobytes()
+    normal, view = picture()
+    for buffers in (normal, LAYOUTS[layout](view)), map(LAYOUTS[layout], (normal, view)):
+        normals, views = buffers
+        normals = normals[:, : views.shape[1]]
+        assert (
+            WORK[name](normals, views).tobytes() == row_by_row(WORK[name], normals, views).tobytes()
+        )
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float64, ">f4"])
+def test_a_picture_of_bytes_and_truths_into_another_type(dtype):
+    normal, view = picture()
+    albedo = np.random.default_rng(0).integers(0, 256, (*normal.shape[:2], 4), np.uint8)[..., :3]
+    buffers = with_strays(normal), view, albedo, view[..., 0] > 0
+
+    def shade(n, v, a, s):
+        return ts.Toon().shade(n, v, albedo=a, shadow=s, out=np.empty(n.shape, dtype))
+
+    expected = row_by_row(shade, *buffers).astype(dtype)
+    assert shade(*buffers).tobytes() == expected.tobytes()
 
 
 @pytest.mark.parametrize("name", ["Toon", "Laser", "rim"])

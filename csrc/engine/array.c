@@ -174,6 +174,20 @@ static void scale_fractions(const ts_array *array, const ts_kernels *kernels, si
     }
 }
 
+/* Bytes have few values, so each thread decodes them all once. Inlined, this would have GCC look up
+ * the thread's table again for every pixel. */
+static __attribute__((noinline)) const float *decoded_bytes(const ts_array *array,
+                                                            const ts_kernels *kernels) {
+    static _Thread_local float table[256];
+    if (table[255] == 0) {
+        _Alignas(64) float bytes[256];
+        for (int i = 0; i < 256; i++) bytes[i] = (float)i;
+        scale_fractions(array, kernels, 256, bytes);
+        memcpy(table, bytes, sizeof bytes);
+    }
+    return table;
+}
+
 void ts_array_read(const ts_array *array, const ts_kernels *kernels, size_t first, size_t count,
                    size_t padded, float *planes) {
     for (size_t done = 0; done < count;) {
@@ -185,7 +199,12 @@ void ts_array_read(const ts_array *array, const ts_kernels *kernels, size_t firs
                      (array->meaning == TS_FRACTION || array->meaning == TS_SRGB);
     for (int k = 0; k < array->width; k++) {
         float *plane = planes + (size_t)k * TS_BLOCK;
-        if (fractions) scale_fractions(array, kernels, count, plane);
+        if (array->type == TS_UINT8 && array->meaning == TS_SRGB) {
+            const float *table = decoded_bytes(array, kernels);
+            for (size_t i = 0; i < count; i++) plane[i] = table[(int)plane[i]];
+        } else if (fractions) {
+            scale_fractions(array, kernels, count, plane);
+        }
         for (size_t i = count; i < padded; i++) plane[i] = plane[count - 1];
     }
 }

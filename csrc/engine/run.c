@@ -19,12 +19,12 @@ typedef struct {
 typedef struct {
     ts_plan plan;
     ts_blocks blocks;
-    ts_recipe recipe;
+    ts_spans spans;
     bool fused;
     int slots;
     share *shares;
     float *scratch;
-    size_t task_pixels;
+    size_t scratch_floats, task_pixels;
     size_t lead; /* the pixels of the first task, after which the output is aligned if it can be */
 } run;
 
@@ -39,12 +39,12 @@ static size_t claim_task(const run *r, int slot) {
 
 static void run_task(void *context, __attribute__((unused)) size_t turn, int slot) {
     const run *r = context;
-    float *scratch = r->scratch + (size_t)slot * r->blocks.scratch_floats;
+    float *scratch = r->scratch + (size_t)slot * r->scratch_floats;
     size_t task = claim_task(r, slot), first = task ? r->lead + (task - 1) * r->task_pixels : 0;
     size_t end = task ? first + r->task_pixels : r->lead;
     if (end > r->blocks.call->pixels) end = r->blocks.call->pixels;
     if (r->fused) {
-        ts_spans_run(&r->blocks, &r->recipe, &r->shares[slot].cascade, scratch, first, end);
+        ts_spans_run(&r->spans, &r->shares[slot].cascade, scratch, first, end);
     } else {
         ts_blocks_run(&r->blocks, scratch, first, end);
     }
@@ -88,11 +88,12 @@ static ts_status run_tasks(run *r, ts_interrupt *interrupt) {
 
 static ts_status run_plan(run *r, ts_level level, ts_interrupt *interrupt) {
     size_t pixels = r->blocks.call->pixels;
-    r->fused = ts_spans_prepare(&r->recipe, &r->blocks, level);
+    r->fused = ts_spans_prepare(&r->spans, &r->blocks, level);
     r->task_pixels = r->fused ? (size_t)TS_SPAN_GROUPS * TS_GROUP
                               : ts_round_up(TASK_WORK / (r->plan.step_count + 8) + 1, TS_BLOCK);
     r->slots = pixels > 2 * r->task_pixels ? toonshade_get_num_threads() : 1;
-    r->scratch = ts_allocate((size_t)r->slots * r->blocks.scratch_floats * sizeof(float));
+    r->scratch_floats = r->blocks.scratch_floats + (r->fused ? r->spans.staged_floats : 0);
+    r->scratch = ts_allocate((size_t)r->slots * r->scratch_floats * sizeof(float));
     if (!r->scratch) return TS_NO_MEMORY;
     ts_status status = TS_OK;
     if (pixels > r->task_pixels) {

@@ -1,10 +1,13 @@
 #include "engine/spans.h"
 
+#include <string.h>
+
 #include "engine/survey.h"
 
 enum {
     FEWEST_PIXELS = 1 << 15,
-    SHORTEST_ROW = 256,
+    SHORTEST_ROW = 512,
+    FEWEST_STEPS_TO_STAGE = 10, /* with fewer, the extra copy costs what a loop saves */
     BRIDGED_GROUPS = 4, /* the kernels take a chunk at a time, so a smaller gap is done again */
 };
 
@@ -19,33 +22,39 @@ static bool has_long_rows(const ts_array *array) {
     return array->shape[array->axes - 1] >= SHORTEST_ROW;
 }
 
-/* A loop writes a group before it knows that it has won its bets, so it cannot work in place. */
-static bool suits(const ts_array *input, const ts_array *output) {
-    return ts_can_feed(input) && has_long_rows(input) && input->data != output->data;
+static bool add_feed(ts_spans *spans, const ts_source *from) {
+    const ts_blocks *blocks = spans->blocks;
+    ts_feed *feed = &spans->recipe.feeds[spans->recipe.feed_count++];
+    feed->array = from->array;
+    feed->places = from->places;
+    feed->bets = ts_survey(from->array, blocks->plan->kernels, blocks->call->pixels);
+    feed->staged = !ts_can_feed(from->array) || !has_long_rows(from->array);
+    if (feed->staged) spans->staged_floats += (size_t)from->array->width * TS_STAGED_PIXELS;
+    if (!(feed->bets & TS_BET_USUAL)) spans->recipe.bets &= ~(unsigned)TS_BET_USUAL;
+    /* A loop writes a group before it knows that it has won its bets, so it cannot work in place.
+     */
+    return from->array->data != blocks->call->output->data;
 }
 
-bool ts_spans_prepare(ts_recipe *recipe, const ts_blocks *blocks, ts_level level) {
+bool ts_spans_prepare(ts_spans *spans, const ts_blocks *blocks, ts_level level) {
     const ts_array *output = blocks->call->output;
     if (blocks->call->pixels < FEWEST_PIXELS || !ts_level_has_avx2(level) ||
-        !blocks->packed_output || !has_long_rows(output) || blocks->source_count > TS_MAX_FEEDS) {
+        blocks->source_count > TS_MAX_FEEDS) {
         return false;
     }
-
-    *recipe = (ts_recipe){.plan = blocks->plan, .feed_count = blocks->source_count, .bets = ~0U};
-    recipe->output_width = output->width;
-    recipe->streamed =
-        blocks->streamed && ts_pixels_to_line(output->data, output->width) < TS_GROUP;
+    *spans = (ts_spans){
+        blocks, {.plan = blocks->plan, .output_width = output->width, .bets = ~0U}, 0, 0};
+    spans->staged_output = !blocks->packed_output || !has_long_rows(output);
+    if (spans->staged_output) spans->staged_floats = (size_t)output->width * TS_STAGED_PIXELS;
+    spans->recipe.streamed = blocks->streamed && !spans->staged_output &&
+                             ts_pixels_to_line(output->data, output->width) < TS_GROUP;
     for (size_t i = 0; i < blocks->source_count; i++) {
-        const ts_source *from = &blocks->sources[i];
-        if (!suits(from->array, output)) return false;
-        unsigned bets = ts_survey(from->array, blocks->call->pixels);
-        recipe->feeds[i] = (ts_feed){from->array, from->places, bets};
-        if (!(bets & TS_BET_USUAL)) recipe->bets &= ~(unsigned)TS_BET_USUAL;
+        if (!add_feed(spans, &blocks->sources[i])) return false;
     }
-    return true;
+    return !spans->staged_floats || blocks->plan->step_count >= FEWEST_STEPS_TO_STAGE;
 }
 
-/* Pixels that follow each other evenly in every array. */
+/* Pixels that follow each other evenly in every array that is not staged. */
 typedef struct {
     const char *feeds[TS_MAX_FEEDS];
     char *output;
@@ -55,17 +64,32 @@ typedef struct {
 
 static size_t fewer(size_t a, size_t b) { return a < b ? a : b; }
 
-static span span_at(const ts_blocks *blocks, const ts_recipe *recipe, size_t first, size_t end) {
-    span s;
-    size_t row;
-    s.output = ts_array_locate(blocks->call->output, first, &row);
-    s.readable = s.pixels = fewer(fewer(row, end - first), (size_t)TS_SPAN_GROUPS * TS_GROUP);
-    for (size_t i = 0; i < recipe->feed_count; i++) {
-        s.feeds[i] = ts_array_locate(recipe->feeds[i].array, first, &row);
+static span span_at(const ts_spans *spans, size_t first, size_t end) {
+    size_t most = spans->staged_floats ? TS_STAGED_PIXELS : (size_t)TS_SPAN_GROUPS * TS_GROUP;
+    size_t row = most;
+    span s = {0};
+    if (!spans->staged_output) s.output = ts_array_locate(spans->blocks->call->output, first, &row);
+    s.readable = s.pixels = fewer(fewer(row, end - first), most);
+    for (size_t i = 0; i < spans->recipe.feed_count; i++) {
+        const ts_feed *feed = &spans->recipe.feeds[i];
+        if (feed->staged) continue;
+        s.feeds[i] = ts_array_locate(feed->array, first, &row);
         s.pixels = fewer(s.pixels, row);
-        s.readable = fewer(s.readable, row - ts_reads_beyond(recipe->feeds[i].array));
+        s.readable = fewer(s.readable, row - ts_reads_beyond(feed->array));
     }
     return s;
+}
+
+/* Converts pixels to planes of TS_STAGED_PIXELS floats, by way of four planes of a block. */
+static void stage_feed(const ts_array *array, const ts_kernels *kernels, size_t first,
+                       size_t pixels, float *planes, float *to) {
+    for (size_t done = 0; done < pixels; done += TS_BLOCK) {
+        size_t count = fewer(pixels - done, TS_BLOCK);
+        ts_array_read(array, kernels, first + done, count, count, planes);
+        for (size_t k = 0; k < (size_t)array->width; k++) {
+            memcpy(to + k * TS_STAGED_PIXELS + done, planes + k * TS_BLOCK, count * sizeof(float));
+        }
+    }
 }
 
 static void run_left_over(const ts_blocks *blocks, float *scratch, size_t first,
@@ -83,20 +107,42 @@ static void run_left_over(const ts_blocks *blocks, float *scratch, size_t first,
     }
 }
 
-void ts_spans_run(const ts_blocks *blocks, const ts_recipe *recipe, ts_cascade *cascade,
-                  float *scratch, size_t first, size_t end) {
+static void run_groups(const ts_spans *spans, ts_cascade *cascade, float *scratch, span s,
+                       size_t first, size_t groups) {
+    const ts_blocks *blocks = spans->blocks;
+    float *staged = scratch + blocks->scratch_floats;
+    size_t pixels = groups * TS_GROUP;
+    for (size_t i = 0; i < spans->recipe.feed_count; i++) {
+        const ts_feed *feed = &spans->recipe.feeds[i];
+        if (!feed->staged) continue;
+        stage_feed(feed->array, blocks->plan->kernels, first, pixels, scratch, staged);
+        s.feeds[i] = (const char *)staged;
+        staged += (size_t)feed->array->width * TS_STAGED_PIXELS;
+    }
+    if (spans->staged_output) s.output = (char *)staged;
+    const uint16_t *left = ts_cascade_run(cascade, &spans->recipe, s.feeds, s.output, &groups);
+    if (spans->staged_output) ts_array_write(blocks->call->output, first, pixels, staged);
+    if (groups) run_left_over(blocks, scratch, first, left, groups);
+}
+
+void ts_spans_run(const ts_spans *spans, ts_cascade *cascade, float *scratch, size_t first,
+                  size_t end) {
+    const ts_recipe *recipe = &spans->recipe;
+    if (!ts_cascade_start(cascade, recipe)) {
+        ts_blocks_run(spans->blocks, scratch, first, end);
+        return;
+    }
     for (size_t done = 0; first < end; first += done) {
-        span s = span_at(blocks, recipe, first, end);
+        span s = span_at(spans, first, end);
         size_t unaligned = recipe->streamed ? ts_pixels_to_line(s.output, recipe->output_width) : 0;
         size_t groups = unaligned ? 0 : s.readable / TS_GROUP;
         if (groups) {
             done = groups * TS_GROUP;
-            const uint16_t *left = ts_cascade_run(cascade, recipe, s.feeds, s.output, &groups);
-            if (groups) run_left_over(blocks, scratch, first, left, groups);
+            run_groups(spans, cascade, scratch, s, first, groups);
         } else { /* up to where a group can start */
             done = unaligned == TS_GROUP ? s.pixels : unaligned ? unaligned : TS_GROUP;
             done = fewer(done, end - first);
-            ts_blocks_run(blocks, scratch, first, first + done);
+            ts_blocks_run(spans->blocks, scratch, first, first + done);
         }
     }
 }

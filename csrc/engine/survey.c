@@ -1,35 +1,25 @@
 #include "engine/survey.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "simd/bet.h"
 
 enum { SAMPLES = 48, TOLERATED = 2 };
 
-static double squared_length(const ts_array *array, const char *pixel) {
+static double squared_length(const ts_array *array, const ts_kernels *kernels, size_t pixel) {
+    _Alignas(64) float planes[4][TS_BLOCK];
     double sum = 0;
-    for (int k = 0; k < array->width; k++, pixel += array->component_stride) {
-        float single;
-        double x;
-        if (array->type == TS_FLOAT32) {
-            memcpy(&single, pixel, sizeof single);
-            x = single;
-        } else {
-            memcpy(&x, pixel, sizeof x);
-        }
-        sum += x * x;
-    }
+    ts_array_read(array, kernels, pixel, 1, 1, planes[0]);
+    for (int k = 0; k < array->width; k++) sum += (double)planes[k][0] * planes[k][0];
     return sum;
 }
 
-unsigned ts_survey(const ts_array *array, size_t pixels) {
+unsigned ts_survey(const ts_array *array, const ts_kernels *kernels, size_t pixels) {
     int unit = 0, zero = 0, nan = 0;
-    for (int i = 1; i <= SAMPLES;
-         i++) { /* steps of the golden ratio fall into no picture's columns */
-        double place = i * 0.6180339887498949;
-        size_t row, pixel = (size_t)((place - (int)place) * (double)pixels);
-        double square = squared_length(array, ts_array_locate(array, pixel, &row));
+    for (int i = 1; i <= SAMPLES; i++) {
+        double place = i * 0.6180339887498949; /* the golden ratio keeps out of step with rows */
+        size_t pixel = (size_t)((place - (int)place) * (double)pixels);
+        double square = squared_length(array, kernels, pixel);
         unit += fabs(square - 1) < 5e-7;
         zero += square == 0;
         nan += isnan(square) != 0;

@@ -5,8 +5,7 @@
 
 #include "engine/array.h"
 
-/* Of a float32 or float64 array in the machine's byte order. Returns ts_bet flags: TS_BET_USUAL,
- * and one of the bets on length, or fewer. */
-unsigned ts_survey(const ts_array *array, size_t pixels);
+/* Returns ts_bet flags: at most TS_BET_USUAL and one of the bets on length. */
+unsigned ts_survey(const ts_array *array, const ts_kernels *kernels, size_t pixels);
 
 #endif

@@ -37,9 +37,8 @@ static void prepare(ts_cascade *cascade, int index, const ts_recipe *recipe) {
 
 /* A short loop waits for memory, which delivers more from two places at once than from one. */
 static void list_span(ts_cascade *cascade, size_t count) {
-    const ts_loop *first = cascade->attempts[0].loop;
     uint16_t *groups = cascade->lists[0].groups + TS_MAX_STAGES;
-    size_t half = first && ts_loop_streams(first) ? count / 2 : 0;
+    size_t half = ts_loop_streams(cascade->attempts[0].loop) ? count / 2 : 0;
     for (size_t i = 0; i < count; i++)
         groups[i] = (uint16_t)(i < 2 * half ? i / 2 + i % 2 * half : i);
     cascade->listed = count;
@@ -51,10 +50,15 @@ static void judge(ts_attempt *attempt, size_t tried, size_t failed) {
     attempt->rest = attempt->last_rest = 100 * failed > TOLERATED_PERCENT * tried ? longer : 0;
 }
 
+bool ts_cascade_start(ts_cascade *cascade, const ts_recipe *recipe) {
+    if (!cascade->attempts[0].recorded) prepare(cascade, 0, recipe);
+    return cascade->attempts[0].arena != NULL;
+}
+
 const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
                                const char *const *feeds, char *output, size_t *count) {
     ts_list *list = cascade->lists;
-    if (!cascade->attempts[0].recorded) prepare(cascade, 0, recipe);
+
     if (cascade->listed != *count) list_span(cascade, *count);
     for (int index = 0; index < TS_CASCADE_LOOPS && *count; index++) {
         ts_attempt *attempt = &cascade->attempts[index];

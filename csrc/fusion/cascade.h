@@ -24,6 +24,8 @@ typedef struct {
     size_t listed; /* the length of the first list */
 } ts_cascade;
 
+/* Makes the first loop, and returns whether there is one. Only then can the cascade run. */
+bool ts_cascade_start(ts_cascade *cascade, const ts_recipe *recipe);
 /* Shades a span of `*count` groups. Returns the list of those that are left for the kernels, and
  * sets `*count` to its length. The output must not overlap a feed. */
 const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,

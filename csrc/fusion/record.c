@@ -37,21 +37,27 @@ bool ts_can_feed(const ts_array *array) {
 
 bool ts_reads_beyond(const ts_array *array) { return array->width < 4 && !is_packed(array); }
 
-/* Returns the first component. */
-static vf read_feed(const ts_feed *feed, const char *from, vf *registers) {
-    const ts_array *array = feed->array;
-    ptrdiff_t stride = 4 * pitch_of(array);
-    vf v[4] = {0};
+static void read_in_place(const ts_array *array, const char *from, vf v[4]) {
     if (is_packed(array) && array->width == 1) {
         v[0] = load(from);
     } else if (is_packed(array) && array->width == 3) {
         load3(from, v);
     } else {
-        load4(from, stride, v);
+        load4(from, 4 * pitch_of(array), v);
     }
     if (array->type == TS_FLOAT64 && array->meaning == TS_DIRECTION) { /* no float may hold it */
         vf square = dot3(v, v);
         none(either(below(square, splat(SHORTEST)), below(splat(LONGEST), square)), TS_BET_SANE);
+    }
+}
+
+/* Returns the first component. */
+static vf read_feed(const ts_feed *feed, const char *from, vf *registers) {
+    const ts_array *array = feed->array;
+    vf v[4] = {0};
+    if (!feed->staged) read_in_place(array, from, v);
+    for (size_t k = 0; feed->staged && k < (size_t)array->width; k++) {
+        v[k] = load(from + k * TS_STAGED_PIXELS * sizeof(float));
     }
     for (int k = 0; k < array->width; k++) {
         if (feed->places[k] != TS_UNUSED) registers[feed->places[k] / TS_BLOCK] = v[k];
@@ -136,8 +142,10 @@ unsigned ts_record(ts_trace *trace, const ts_recipe *recipe, unsigned allowed) {
     trace->listing.feed_count = (uint16_t)recipe->feed_count;
     trace->listing.output_stride = recipe->output_width * (int32_t)sizeof(float);
     for (size_t i = 0; i < recipe->feed_count; i++) {
-        trace->listing.strides[i] = (int32_t)stride_of(recipe->feeds[i].array);
-        state.doubles |= (unsigned)(recipe->feeds[i].array->type == TS_FLOAT64) << i;
+        const ts_feed *feed = &recipe->feeds[i];
+        trace->listing.strides[i] =
+            feed->staged ? (int32_t)sizeof(float) : (int32_t)stride_of(feed->array);
+        state.doubles |= (unsigned)(!feed->staged && feed->array->type == TS_FLOAT64) << i;
     }
     recording = &state;
     record_vector(recipe);

@@ -4,7 +4,7 @@
 
 #include "fusion/schedule.h"
 
-enum { MAX_CYCLES = 1 << 14, MAX_GUARD_KINDS = 4, SHORT_TRACE = 85 };
+enum { MAX_CYCLES = 1 << 14, MAX_GUARD_KINDS = 4 };
 enum { FARTHEST_CUT = 40, CYCLES_PER_SAVE = 12 }; /* how far a cut moves to save fewer values */
 
 typedef struct {
@@ -201,6 +201,13 @@ static int count_stages(int cycles, int instructions) {
     return usual > narrow ? usual : narrow;
 }
 
+/* Whether memory takes about as long as the instructions do. */
+static bool is_short(const ts_listing *trace, int instructions) {
+    int bytes = trace->output_stride;
+    for (int i = 0; i < trace->feed_count; i++) bytes += trace->strides[i];
+    return instructions < 85 || 5 * instructions < 12 * bytes;
+}
+
 bool ts_cut_stages(ts_body *body, const ts_listing *trace, int most_stages) {
     cutter c = {.trace = trace, .body = body};
     memcpy(&body->listing, trace, offsetof(ts_listing, nodes) + sizeof(ts_node));
@@ -209,7 +216,7 @@ bool ts_cut_stages(ts_body *body, const ts_listing *trace, int most_stages) {
     int instructions = time_early(&c), stages = count_stages(c.cycles, instructions);
     body->stages = stages < most_stages ? stages : most_stages;
     body->streamed = trace->streaming == TS_ALWAYS ||
-                     (trace->streaming == TS_IF_SHORT && instructions < SHORT_TRACE);
+                     (trace->streaming == TS_IF_SHORT && is_short(trace, instructions));
     time_late(&c);
     place_cuts(&c);
     hoist(&c);

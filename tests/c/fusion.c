@@ -142,15 +142,16 @@ static uint64_t left_over(const ts_program *program, const ts_array *input,
     ts_cascade *cascade = allocate(sizeof *cascade);
     ts_plan plan;
     ts_blocks blocks;
-    ts_recipe recipe;
+    ts_spans spans;
     uint64_t mode = ts_float_mode_enter(), left = 0;
     if (!ts_plan_build(&plan, program, ts_kernels_at(best_level()), varying, NULL, UINT64_MAX))
         abort();
     ts_blocks_prepare(&blocks, &call, &plan);
-    if (!ts_spans_prepare(&recipe, &blocks, best_level())) abort();
+    if (!ts_spans_prepare(&spans, &blocks, best_level())) abort();
+    if (!ts_cascade_start(cascade, &spans.recipe)) abort();
     size_t count = 64;
     const uint16_t *groups =
-        ts_cascade_run(cascade, &recipe, (const char *[]){input->data}, output->data, &count);
+        ts_cascade_run(cascade, &spans.recipe, (const char *[]){input->data}, output->data, &count);
     for (size_t i = 0; i < count; i++) left |= (uint64_t)1 << groups[i];
     ts_cascade_free(cascade);
     free(cascade);
