@@ -82,6 +82,7 @@ ts_range ts_range_of(const ts_node *node, const ts_node *nodes, const ts_range *
     case TS_ROUND:
         return (ts_range){floorf(a.low), ceilf(a.high), a.nan};
     case TS_CHOOSE:
+    case TS_SHUFFLE:
         return hull(a, b);
     case TS_PICK:
         return b;

@@ -112,10 +112,13 @@ static inline float uniform_value(vf x) {
     return value;
 }
 
+static inline vf constant(const ts_constant *lanes) {
+    return (vf){ts_trace_constant(recording->trace, lanes)};
+}
 static inline vf pick(const float *row, vi index) {
     ts_constant whole;
     memcpy(&whole, row, sizeof whole);
-    return note(TS_PICK, 0, index, (vf){ts_trace_constant(recording->trace, &whole)}, NOTHING);
+    return note(TS_PICK, 0, index, constant(&whole), NOTHING);
 }
 static inline vf gather(__attribute__((unused)) const float *row, vi index) {
     recording->trace->refused = true;
@@ -151,11 +154,6 @@ static inline vf join(const quad q[2]) { return note(TS_JOIN, 1, q[0], unloaded(
 static inline vf load(const void *from) {
     if (!holds_doubles(from)) return read_as(TS_LOAD, from);
     return join((const quad[2]){load_quad(from), load_quad((const char *)from + 16)});
-}
-
-/* The output's vectors are numbered in the order of memory. */
-static inline void write_result(int index, vf x) {
-    noted((ts_node){TS_STORE, 0, {x.ref}, index * (int32_t)sizeof(ts_constant)});
 }
 
 static inline vf halves(vf a, int a_half, vf b, int b_half) {

@@ -34,6 +34,7 @@ INLINE vi out_of_range(const vf v[3], vf square) {
 /* Buffers mostly hold unit vectors already, and those are left as they are. A vector counts as one
  * if its square is within 6e-7 of 1, which is when this has none of NOT_UNIT's bits. */
 enum { NOT_UNIT = -16 };
+#define UNIT_LEAST 0.999999F
 INLINE vi off_unit(vf square) { return sub_int((vi)square, splat_int(0x3f800000 - 10)); }
 
 INLINE vf inverse_length(vf square) {
@@ -65,8 +66,10 @@ INLINE bool all_settled(const vf *const *in, const vf *square) {
         astray_unless_zero =
             either(astray_unless_zero, both(above_int(bits, splat_int(0)), off_unit(square[j])));
     }
-    return no_bits(astray, NOT_UNIT, TS_BET_UNIT) ||
-           (RECORDING && no_bits(astray_unless_zero, NOT_UNIT, TS_BET_UNIT_OR_ZERO));
+    if (!no_bits(astray, NOT_UNIT, TS_BET_UNIT))
+        return RECORDING && no_bits(astray_unless_zero, NOT_UNIT, TS_BET_UNIT_OR_ZERO);
+    promise(*square, UNIT_LEAST, 1.001F, splat(0));
+    return true;
 }
 
 /* Whether every square is from 2^-64 up to 2^64. */

@@ -13,8 +13,13 @@ INLINE vf highlight_start(vf exponent) {
  * already worked out. The margins cover the digits that these forms lose. */
 INLINE vi may_shine(const vf normal[3], const vf light[3], const vf view[3], vf lit, vf start) {
     vf along = add(dot3(normal, light), dot3(normal, view)), square = dot3(view, view);
+    vf known = sub(dot3(light, light), splat(3e-6F));
+    if (upper_bound(minus(square)) <= -UNIT_LEAST) {
+        known = add(known, splat(1));
+        square = splat(0);
+    }
     UNROLLED for (int k = 0; k < 3; k++) square = mad(view[k], add(light[k], light[k]), square);
-    vf limit = mad(sub(dot3(light, light), splat(2e-6F)), start, splat(-2e-6F));
+    vf limit = mad(known, start, splat(-2e-6F));
     vf reach = mul(along, along);
     if (upper_bound(magnitude(lit)) > SMOOTH_MOST)
         reach = mul(add(reach, splat(2e-6F)), mul(lit, lit));

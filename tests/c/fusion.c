@@ -22,7 +22,8 @@ static float tame_number(void) {
 }
 
 static float uniform_number(void) {
-    static const float usual[] = {0.1F, 0.67F, 0.69F, 0.8F, 2.5F, 5, 20, 37.5F, 529, 2000.5F};
+    static const float usual[] = {0.1F, 0.67F, 0.69F, 0.8F,  0.989F, 1.011F,
+                                  2.5F, 5,     20,    37.5F, 529,    2000.5F};
     size_t kind = random_below(12);
     return kind == 0  ? random_awkward()
            : kind < 6 ? tame_number()
