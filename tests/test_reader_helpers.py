@@ -236,3 +236,15 @@ def test_the_c_checks_its_own_indices():
         compose(np.zeros((2, 4, 4)), np.zeros((3, 4, 4)))
     with pytest.raises(ValueError, match="size"):
         _toonshade.skinned(np.eye(4), ((np.zeros((2, 4)),) * 2,), np.eye(3), None, None)
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_concave_polygon_keeps_its_area_and_its_side_whichever_way_it_faces(axis, side):
+    outline = [(3, 1), (1, 1), (1, 3), (0, 3), (0, 0), (3, 0)][::side]
+    points = np.roll([(0.0, x, y) for x, y in np.roll(outline, side < 0, 0)], axis, axis=1)
+    triangles, _ = triangulate(np.array([6]), Indexed(points, np.arange(6)))
+    a, b, c = points[triangles].transpose(1, 0, 2)
+    areas = side * np.cross(b - a, c - a)[:, axis] / 2
+    assert areas.min() > 0
+    assert areas.sum() == 5

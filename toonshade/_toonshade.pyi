@@ -142,11 +142,15 @@ def skinned(
     """The last three moved by (N, 4, 4) joints, or None for None, and whether each vertex is
     mirrored. A set is up to four joint numbers for each vertex, and their weights."""
 
-def triangulate(
-    sizes: Any, points: Any, indices: Any, /
-) -> tuple[Any, Any, list[tuple[int, int, int, tuple[float, ...]]]]:
-    """See toonshade.io.polygons.triangulate. Sizes are int64 and indices int32. The list has the
-    polygons that a fan does not fit: the first triangle, first corner, size and normal of each."""
+def triangulate(sizes: Any, points: Any, indices: Any, find_ears: Any, /) -> tuple[Any, Any]:
+    """See toonshade.io.polygons.triangulate. Sizes are int64 and indices int32. For a polygon that
+    a fan does not fit, find_ears(corners in a plane) gives the uint32 corners of its triangles."""
+
+def border_normals(
+    points: Any, faces: Any, groups: Any, places: Any, least_cosine: float, /
+) -> Any:
+    """See toonshade.io.polygons._border_normals. The int32 `groups` are those of the faces, and
+    `places` numbers the points, equal ones alike."""
 
 def shared_normals(sizes: Any, points: Any, indices: Any, vertices: Any, count: int, /) -> Any:
     """For polygons as for triangulate, with one of `count` int32 `vertices` at each corner: each

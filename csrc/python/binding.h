@@ -73,6 +73,7 @@ PyObject *ts_py_freeze_matrices(PyObject *module, PyObject *matrices);
 PyObject *ts_py_take_rows(PyObject *module, PyObject *args);
 PyObject *ts_py_turned(PyObject *module, PyObject *args);
 PyObject *ts_py_triangulate(PyObject *module, PyObject *args);
+PyObject *ts_py_border_normals(PyObject *module, PyObject *args);
 PyObject *ts_py_shared_normals(PyObject *module, PyObject *args);
 PyObject *ts_py_split_runs(PyObject *module, PyObject *args);
 PyObject *ts_py_multiply_matrices(PyObject *module, PyObject *args);

@@ -144,6 +144,7 @@ static PyMethodDef functions[] = {
     {"take_rows", ts_py_take_rows, METH_VARARGS, NULL},
     {"turned", ts_py_turned, METH_VARARGS, NULL},
     {"triangulate", ts_py_triangulate, METH_VARARGS, NULL},
+    {"border_normals", ts_py_border_normals, METH_VARARGS, NULL},
     {"shared_normals", ts_py_shared_normals, METH_VARARGS, NULL},
     {"split_runs", ts_py_split_runs, METH_VARARGS, NULL},
     {"multiply_matrices", ts_py_multiply_matrices, METH_VARARGS, NULL},

@@ -8,6 +8,7 @@ typedef struct {
     int32_t *indices;     /* of each corner's point */
     PyArrayObject *sizes; /* int64, with a stride of 0 if all are the same */
     npy_intp count, corner_count, triangle_count, largest;
+    PyObject *find_ears;
 } polygon_list;
 
 static inline npy_intp size_of(const polygon_list *list, npy_intp index) {
@@ -38,29 +39,73 @@ static bool is_folded(const polygon_list *list, npy_intp start, npy_intp size, d
     return false;
 }
 
-/* A folded quad is right from its next corner. Larger folded ones are listed for the caller. */
-static PyObject *cut(const polygon_list *list, double (*room)[3], npy_intp (*triangles)[3],
-                     npy_intp *owners) {
-    PyObject *concave = PyList_New(0);
-    for (npy_intp i = 0, start = 0, made = 0; concave && i < list->count;
-         start += size_of(list, i++)) {
-        npy_intp size = size_of(list, i);
+/* A polygon's corners as seen along the axis nearest to its normal, mirrored if need be so that
+ * they run counter-clockwise. Returns false unless they are all finite. */
+static bool flatten(const polygon_list *list, npy_intp start, npy_intp size, const double normal[3],
+                    double (*flat)[2]) {
+    int axis = 0;
+    for (int k = 1; k < 3; k++) axis = fabs(normal[k]) > fabs(normal[axis]) ? k : axis;
+    double first[3], point[3];
+    bool finite = true;
+    ts_read_rows(list->points, list->indices[start], 1, NPY_FLOAT64, 3, first);
+    for (npy_intp i = 0; i < size; i++) {
+        ts_read_rows(list->points, list->indices[start + i], 1, NPY_FLOAT64, 3, point);
+        for (int k = 0; k < 2; k++) {
+            int from = (axis + (normal[axis] < 0 ? 2 - k : 1 + k)) % 3;
+            flat[i][k] = point[from] - first[from];
+            finite &= isfinite(flat[i][k]) != 0;
+        }
+    }
+    return finite;
+}
+
+/* Replaces a polygon's fan by `ears`, turned counter-clockwise, and by empty triangles. */
+static bool place_ears(PyObject *ears, const double (*flat)[2], npy_intp start, npy_intp size,
+                       npy_intp (*triangles)[3]) {
+    const int32_t (*ear)[3] = ts_array_data(ears, NPY_UINT32, 0);
+    if (!ear) return false;
+    npy_intp count = Py_MIN(PyArray_SIZE((PyArrayObject *)ears) / 3, size - 2);
+    if (!ts_are_below(*ear, 3 * count, size))
+        return PyErr_Format(PyExc_IndexError, "an ear is out of range");
+    for (npy_intp i = 0; i < count; i++) {
+        const double *a = flat[ear[i][0]], *b = flat[ear[i][1]], *c = flat[ear[i][2]];
+        bool backward = (b[0] - a[0]) * (c[1] - a[1]) < (b[1] - a[1]) * (c[0] - a[0]);
+        for (int k = 0; k < 3; k++) triangles[i][k] = start + ear[i][backward ? 2 - k : k];
+    }
+    for (npy_intp i = 3 * count; count && i < 3 * (size - 2); i++) triangles[i / 3][i % 3] = start;
+    return true;
+}
+
+static bool cut_ears(const polygon_list *list, npy_intp start, npy_intp size,
+                     const double normal[3], npy_intp (*triangles)[3]) {
+    PyArrayObject *flat = ts_new_rows(size, 2, NPY_FLOAT64);
+    bool done = flat != NULL;
+    if (flat && flatten(list, start, size, normal, PyArray_DATA(flat))) {
+        PyObject *ears = PyObject_CallFunctionObjArgs(list->find_ears, flat, NULL);
+        done = ears && place_ears(ears, PyArray_DATA(flat), start, size, triangles);
+        Py_XDECREF(ears);
+    }
+    Py_XDECREF((PyObject *)flat);
+    return done;
+}
+
+/* A folded quad is right from its next corner. Larger folded polygons are cut into ears. */
+static bool cut(const polygon_list *list, double (*room)[3], npy_intp (*triangles)[3],
+                npy_intp *owners) {
+    for (npy_intp i = 0, start = 0, made = 0; i < list->count; start += size_of(list, i++)) {
+        npy_intp size = size_of(list, i), first = made;
         double normal[3] = {0};
         bool folded = size > 3 && is_folded(list, start, size, room, normal);
-        if (folded && size > 4) {
-            PyObject *item =
-                Py_BuildValue("nnn(ddd)", made, start, size, normal[0], normal[1], normal[2]);
-            if (!item || PyList_Append(concave, item) < 0) Py_CLEAR(concave);
-            Py_XDECREF(item);
-        }
         for (npy_intp hub = folded && size == 4, k = hub + 1; k < hub + size - 1; k++, made++) {
             triangles[made][0] = start + hub;
             triangles[made][1] = start + k;
             triangles[made][2] = start + (k + 1 < size ? k + 1 : 0);
             owners[made] = i;
         }
+        if (folded && size > 4 && !cut_ears(list, start, size, normal, triangles + first))
+            return false;
     }
-    return concave;
+    return true;
 }
 
 static bool measure(polygon_list *list, npy_intp corners) {
@@ -82,10 +127,10 @@ static PyObject *triangulate(const polygon_list *list) {
     PyArrayObject *triangles = ts_new_rows(list->triangle_count, 3, NPY_INTP);
     PyArrayObject *owners = triangles ? ts_new_rows(list->triangle_count, 0, NPY_INTP) : NULL;
     PyArrayObject *room = owners ? ts_new_rows(list->largest, 3, NPY_FLOAT64) : NULL;
-    PyObject *concave =
-        room ? cut(list, PyArray_DATA(room), PyArray_DATA(triangles), PyArray_DATA(owners)) : NULL;
+    if (!room || !cut(list, PyArray_DATA(room), PyArray_DATA(triangles), PyArray_DATA(owners)))
+        Py_CLEAR(owners);
     Py_XDECREF((PyObject *)room);
-    return Py_BuildValue("NNN", triangles, owners, concave);
+    return Py_BuildValue("NN", triangles, owners);
 }
 
 /* Leaves a new reference in `points`, or else sets an exception. */
@@ -108,7 +153,7 @@ static bool parse_polygons(PyObject *sizes, PyObject *points, PyObject *indices,
 PyObject *ts_py_triangulate(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *sizes, *points, *indices;
     polygon_list list = {0};
-    if (!PyArg_ParseTuple(args, "OOO", &sizes, &points, &indices) ||
+    if (!PyArg_ParseTuple(args, "OOOO", &sizes, &points, &indices, &list.find_ears) ||
         !parse_polygons(sizes, points, indices, &list)) {
         return NULL;
     }
@@ -127,10 +172,7 @@ static void sum_normals(const polygon_list *list, const int32_t *vertices, doubl
             for (size_t k = 0; k < 3; k++) sums[vertices[corner]][k] += normal[k];
         }
     }
-    for (npy_intp i = 0; i < count; i++) {
-        double length = sqrt(ts_dot(sums[i], sums[i]));
-        for (size_t k = 0; k < 3; k++) sums[i][k] = length > 0 ? sums[i][k] / length : 0;
-    }
+    for (npy_intp i = 0; i < count; i++) ts_make_unit(sums[i]);
 }
 
 PyObject *ts_py_shared_normals(PyObject *Py_UNUSED(module), PyObject *args) {

@@ -4,6 +4,8 @@
 
 #include "python/binding.h"
 
+#include <math.h>
+
 /* Work goes by this many rows, which stay in the first-level cache. */
 enum { TS_ROW_BLOCK = 256 };
 
@@ -36,6 +38,13 @@ static inline void ts_cross(const double a[3], const double b[3], double result[
     result[0] = a[1] * b[2] - a[2] * b[1];
     result[1] = a[2] * b[0] - a[0] * b[2];
     result[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+/* Returns false, and leaves zero, if the vector has no length. */
+static inline bool ts_make_unit(double v[3]) {
+    double length = sqrt(ts_dot(v, v));
+    for (size_t k = 0; k < 3; k++) v[k] = length > 0 ? v[k] / length : 0;
+    return length > 0;
 }
 
 /* Whether every index is from 0 to `limit` - 1. */

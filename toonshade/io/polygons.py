@@ -10,7 +10,7 @@ import numpy as np
 from toonshade import _toonshade
 from toonshade.io.content import MAX_PARTS, Array, Shape, check_total
 from toonshade.scene.mesh import MAX_TRIANGLES
-from toonshade.scene.transforms import Vector, cross, sin_cos
+from toonshade.scene.transforms import sin_cos
 from toonshade.values.arrays import extremes
 
 MAX_CORNERS = 50_000
@@ -32,26 +32,10 @@ def _narrow(indices: Array) -> Array:
     return np.ascontiguousarray(indices, np.int32)
 
 
-def _cross(a: Array, b: Array) -> Array:
-    return np.array(cross(tuple(a), tuple(b)))
-
-
-def _unit(vectors: Array) -> Array:
-    lengths = np.sqrt((vectors * vectors).sum(axis=0))
-    return np.where(lengths > 0, vectors / lengths, 0)
-
-
-def _ears(points: Array, normal: Vector) -> Array:
+def _ears(corners: Array) -> Array:
     import mapbox_earcut
 
-    axis = max(range(3), key=lambda k: abs(normal[k]))
-    flat = np.ascontiguousarray(points[:, [(axis + 1) % 3, (axis + 2) % 3]], float)
-    if not np.isfinite(flat).all():
-        return np.zeros((0, 3), int)
-    ears = mapbox_earcut.triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
-    a, b = flat[ears[:, 1]] - flat[ears[:, 0]], flat[ears[:, 2]] - flat[ears[:, 0]]
-    backward = (a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) * normal[axis] < 0
-    return np.where(backward[:, None], ears[:, ::-1], ears)
+    return mapbox_earcut.triangulate_float64(corners, np.array([len(corners)], np.uint32))
 
 
 def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
@@ -60,14 +44,7 @@ def triangulate(sizes: Array, positions: Indexed) -> tuple[Array, Array]:
     if len(positions.indices) > MAX_TRIANGLES:  # there are fewer triangles than corners
         check_total(int(np.maximum(sizes - 2, 0).sum()))
     check_total(extremes(sizes)[1], "corners in one polygon", MAX_CORNERS)
-    values, indices = positions.values, _narrow(positions.indices)
-    triangles, polygons, concave = _toonshade.triangulate(sizes, values, indices)
-    for first, start, size, normal in concave:
-        points = _toonshade.take_rows(values, indices[start : start + size])
-        if len(ears := _ears(points - points[0], normal)[: size - 2]):
-            triangles[first : first + size - 2] = start
-            triangles[first : first + len(ears)] = ears + np.intp(start)
-    return triangles, polygons
+    return _toonshade.triangulate(sizes, positions.values, _narrow(positions.indices), _ears)
 
 
 def weld(*indices: Array) -> tuple[Array, Array]:
@@ -98,23 +75,11 @@ def _border_normals(shape: Shape, groups: Array) -> Array | None:
     """Normals for the vertices where groups of faces meet smoothly, and zero for the rest, unless
     there are none. Each group's mesh generates its own, and would otherwise have a crease along its
     border."""
-    points = shape.arrays["vertices"]
-    place = _places(points)
-    corners, count = place.take(shape.faces), extremes(place)[1] + 1
-    some_group, border = np.zeros(count, groups.dtype), np.zeros(count, bool)
-    own = groups.repeat(3)
-    some_group.put(corners, own)
-    shared = corners.compress(some_group.take(corners).ravel() != own)
-    if not len(shared):
-        return None
-    border[shared] = True
-    near = np.flatnonzero(border[corners].any(axis=1))
-    a, b, c = points[shape.faces[near]].astype(float).transpose(1, 2, 0)
-    facing, corners = _unit(_cross(b - a, c - a)).repeat(3, axis=1), corners[near].ravel()
-    normals = _unit(np.array([np.bincount(corners, part, count) for part in facing]))
-    sharp = (normals[:, corners] * facing).sum(axis=0) < sin_cos(shape.crease / 2)[1]
-    border[corners[sharp & facing.any(axis=0)]] = False
-    return np.array((normals * border).T[place], np.float32)
+    points, least = shape.arrays["vertices"], sin_cos(shape.crease / 2)[1]
+    normals: Array | None = _toonshade.border_normals(
+        points, _narrow(shape.faces), _narrow(groups), _narrow(_places(points)), least
+    )
+    return normals
 
 
 def smoothed(sizes: Array, positions: Indexed, groups: Array) -> Indexed:
