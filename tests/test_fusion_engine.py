@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import reference as ref
 from built_in import LOOKS
+from processes import run_python
 from random_formulas import RandomFormula, random_surface
 
 import toonshade as ts
@@ -179,6 +180,19 @@ def test_the_estimate_of_a_highlight_changes_no_pixel(glossiness, apart, lit):
     assert estimated.tobytes() == exact.tobytes()
 
 
-def test_normalising_twice_changes_nothing():
-    once = ts.normalize(np.random.default_rng(0).normal(size=(100_000, 3)))
-    assert ts.normalize(once).tobytes() == once.tobytes()
+def test_normals_with_six_decimals_keep_a_tight_highlight_accurate():
+    light, view = ref.normalize(np.array(LIGHT)), np.array([0, 0, 1.0])
+    around = ref.normalize(light + view) + np.random.default_rng(0).normal(0, 0.06, (100_000, 3))
+    normal = np.float32(ref.normalize(around).round(6))
+    expected = ref.toon_specular(ref.normalize(normal.astype(float)), light, view, 40)
+    ref.assert_close(ts.toon_specular(normal, light, view, 40), expected, 1e-3)
+
+
+def test_loops_are_made_on_a_thread_with_a_small_stack():
+    script = """
+        import threading, numpy as np, toonshade as ts
+        threading.stack_size(96 << 10)
+        thread = threading.Thread(target=lambda: print(ts.Laser().shade(np.ones((40_000, 3))).shape))
+        thread.start()
+    """
+    assert run_python(script) == "(40000, 3)"

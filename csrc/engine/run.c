@@ -68,41 +68,63 @@ static bool plan_call(ts_plan *plan, const ts_call *call, const ts_kernels *kern
     return ts_plan_build(plan, call->program, kernels, varying, values, UINT64_MAX);
 }
 
-static ts_status run_tasks(run *r, ts_interrupt *interrupt) {
+/* Gives each thread its first loop. False if there is none, and the kernels do all the work. */
+static bool start_loops(run *r, ts_level level) {
+    bool started = ts_spans_prepare(&r->spans, &r->blocks, level) &&
+                   ts_cascade_start(&r->shares[0].cascade, &r->spans.recipe);
+    for (int slot = 1; started && slot < r->slots; slot++) {
+        started = ts_cascade_copy(&r->shares[slot].cascade, &r->shares[0].cascade);
+    }
+    return started;
+}
+
+static size_t share_out(run *r) {
     const ts_call *call = r->blocks.call;
+    size_t slots = (size_t)r->slots, span = (size_t)TS_SPAN_GROUPS * TS_GROUP;
+    if (r->fused) { /* whole spans, unless that would leave a thread too few */
+        size_t even = ts_round_up(call->pixels / (4 * slots) + 1, TS_STAGED_PIXELS);
+        r->task_pixels = even < span ? even : span;
+    }
     size_t unaligned = ts_pixels_to_line(call->output->data, call->output->width);
     r->lead = r->task_pixels - (TS_GROUP - unaligned) % TS_GROUP;
-    size_t tasks = 2 + (call->pixels - r->lead - 1) / r->task_pixels, slots = (size_t)r->slots;
-    r->shares = ts_allocate(slots * sizeof(share));
-    if (!r->shares) return TS_NO_MEMORY;
-    memset(r->shares, 0, slots * sizeof(share));
+    size_t tasks = 1 + (call->pixels + r->task_pixels - r->lead - 1) / r->task_pixels;
     for (size_t slot = 0; slot < slots; slot++) {
         r->shares[slot].next_task = tasks * slot / slots;
         r->shares[slot].end_task = tasks * (slot + 1) / slots;
     }
-    bool finished = ts_parallel(run_task, r, tasks, r->slots, interrupt);
+    return tasks;
+}
+
+static ts_status run_shares(run *r, ts_level level, ts_interrupt *interrupt) {
+    size_t slots = (size_t)r->slots;
+    r->shares = ts_allocate(slots * sizeof(share));
+    if (!r->shares) return TS_NO_MEMORY;
+    memset(r->shares, 0, slots * sizeof(share));
+    r->fused = start_loops(r, level);
+    r->scratch_floats = r->blocks.scratch_floats + (r->fused ? r->spans.staged_floats : 0);
+    r->scratch = ts_allocate(slots * r->scratch_floats * sizeof(float));
+    ts_status status = TS_NO_MEMORY;
+    if (r->scratch)
+        status =
+            ts_parallel(run_task, r, share_out(r), r->slots, interrupt) ? TS_OK : TS_INTERRUPTED;
     for (size_t slot = 0; slot < slots; slot++) ts_cascade_free(&r->shares[slot].cascade);
     ts_release(r->shares);
-    return finished ? TS_OK : TS_INTERRUPTED;
+    ts_release(r->scratch);
+    return status;
 }
 
 static ts_status run_plan(run *r, ts_level level, ts_interrupt *interrupt) {
     size_t pixels = r->blocks.call->pixels;
-    r->fused = ts_spans_prepare(&r->spans, &r->blocks, level);
-    r->task_pixels = r->fused ? (size_t)TS_SPAN_GROUPS * TS_GROUP
-                              : ts_round_up(TASK_WORK / (r->plan.step_count + 8) + 1, TS_BLOCK);
-    r->slots = pixels > 2 * r->task_pixels ? toonshade_get_num_threads() : 1;
-    r->scratch_floats = r->blocks.scratch_floats + (r->fused ? r->spans.staged_floats : 0);
-    r->scratch = ts_allocate((size_t)r->slots * r->scratch_floats * sizeof(float));
-    if (!r->scratch) return TS_NO_MEMORY;
-    ts_status status = TS_OK;
+    r->task_pixels = ts_round_up(TASK_WORK / (r->plan.step_count + 8) + 1, TS_BLOCK);
     if (pixels > r->task_pixels) {
-        status = run_tasks(r, interrupt);
-    } else {
-        ts_blocks_run(&r->blocks, r->scratch, 0, pixels);
+        size_t threads = (size_t)toonshade_get_num_threads(), tasks = pixels / r->task_pixels;
+        r->slots = (int)(tasks < threads ? tasks : threads);
+        return run_shares(r, level, interrupt);
     }
-    ts_release(r->scratch);
-    return status;
+    float *scratch = ts_allocate(r->blocks.scratch_floats * sizeof(float));
+    if (scratch) ts_blocks_run(&r->blocks, scratch, 0, pixels);
+    ts_release(scratch);
+    return scratch ? TS_OK : TS_NO_MEMORY;
 }
 
 ts_status ts_run(const ts_call *call, ts_level level, ts_interrupt *interrupt) {

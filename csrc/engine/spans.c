@@ -28,7 +28,10 @@ static bool add_feed(ts_spans *spans, const ts_source *from) {
     feed->array = from->array;
     feed->places = from->places;
     feed->bets = ts_survey(from->array, blocks->plan->kernels, blocks->call->pixels);
-    feed->staged = !ts_can_feed(from->array) || !has_long_rows(from->array);
+    /* A loop cannot tell a float64 direction of zero from one that is too small for a float. */
+    bool zeros = from->array->type == TS_FLOAT64 && from->array->meaning == TS_DIRECTION &&
+                 !(feed->bets & (TS_BET_UNIT | TS_BET_NOT_ZERO));
+    feed->staged = zeros || !ts_can_feed(from->array) || !has_long_rows(from->array);
     if (feed->staged) spans->staged_floats += (size_t)from->array->width * TS_STAGED_PIXELS;
     if (!(feed->bets & TS_BET_USUAL)) spans->recipe.bets &= ~(unsigned)TS_BET_USUAL;
     /* A loop writes a group before it knows that it has won its bets, so it cannot work in place.
@@ -128,10 +131,7 @@ static void run_groups(const ts_spans *spans, ts_cascade *cascade, float *scratc
 void ts_spans_run(const ts_spans *spans, ts_cascade *cascade, float *scratch, size_t first,
                   size_t end) {
     const ts_recipe *recipe = &spans->recipe;
-    if (!ts_cascade_start(cascade, recipe)) {
-        ts_blocks_run(spans->blocks, scratch, first, end);
-        return;
-    }
+
     for (size_t done = 0; first < end; first += done) {
         span s = span_at(spans, first, end);
         size_t unaligned = recipe->streamed ? ts_pixels_to_line(s.output, recipe->output_width) : 0;

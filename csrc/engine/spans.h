@@ -19,7 +19,7 @@ size_t ts_pixels_to_line(const char *at, int width);
 
 /* False if loops cannot do this call, or would not repay their making. */
 bool ts_spans_prepare(ts_spans *spans, const ts_blocks *blocks, ts_level level);
-/* Like ts_blocks_run, with the calling thread's cascade. */
+/* Like ts_blocks_run, with the calling thread's cascade, which has been started. */
 void ts_spans_run(const ts_spans *spans, ts_cascade *cascade, float *scratch, size_t first,
                   size_t end);
 

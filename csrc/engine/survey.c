@@ -20,7 +20,7 @@ unsigned ts_survey(const ts_array *array, const ts_kernels *kernels, size_t pixe
         double place = i * 0.6180339887498949; /* the golden ratio keeps out of step with rows */
         size_t pixel = (size_t)((place - (int)place) * (double)pixels);
         double square = squared_length(array, kernels, pixel);
-        unit += fabs(square - 1) < 5e-7;
+        unit += fabs(square - 1) < 3e-7; /* about as off_unit has it */
         zero += square == 0;
         nan += isnan(square) != 0;
     }

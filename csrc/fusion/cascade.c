@@ -6,6 +6,7 @@
 
 /* A loop costs about half as much as the next, so it has to win about half of its groups. */
 enum { TOLERATED_PERCENT = 45, ENOUGH_TO_JUDGE = 32, LONGEST_REST = 32 };
+enum { WORTH_RECORDING = 8 }; /* groups: the kernels do fewer in less time */
 
 static const unsigned BETS[TS_CASCADE_LOOPS] = {~0U, ~(unsigned)TS_BET_FLAT, TS_BET_SANE};
 
@@ -25,8 +26,11 @@ static void prepare(ts_cascade *cascade, int index, const ts_recipe *recipe) {
     if (!trace) return;
     attempt->bets = ts_record(trace, recipe, recipe->bets & BETS[index]);
     trace->listing.streaming = (uint16_t)streaming_of(cascade, recipe);
-    attempt->loop = trace->refused ? NULL : ts_loop_acquire(&trace->listing);
-    attempt->arena = attempt->loop ? ts_allocate(ts_loop_arena_size(attempt->loop)) : NULL;
+    if (!trace->refused) attempt->lease = ts_cache_borrow(&trace->listing);
+    if (attempt->lease.loop && ts_loop_can_run(attempt->lease.loop)) {
+        attempt->loop = attempt->lease.loop;
+        attempt->arena = ts_allocate(ts_loop_arena_size(attempt->loop));
+    }
     if (attempt->arena) {
         memset(attempt->arena, 0, ts_loop_arena_size(attempt->loop));
         memcpy(attempt->arena->slots, trace->constants,
@@ -46,13 +50,24 @@ static void list_span(ts_cascade *cascade, size_t count) {
 
 static void judge(ts_attempt *attempt, size_t tried, size_t failed) {
     if (tried < ENOUGH_TO_JUDGE) return;
-    int longer = attempt->last_rest < LONGEST_REST ? 2 * attempt->last_rest + 1 : LONGEST_REST;
+    int longer = 2 * attempt->last_rest + (10 * failed > 9 * tried ? 8 : 1);
+    if (longer > LONGEST_REST) longer = LONGEST_REST;
     attempt->rest = attempt->last_rest = 100 * failed > TOLERATED_PERCENT * tried ? longer : 0;
 }
 
 bool ts_cascade_start(ts_cascade *cascade, const ts_recipe *recipe) {
-    if (!cascade->attempts[0].recorded) prepare(cascade, 0, recipe);
+    prepare(cascade, 0, recipe);
     return cascade->attempts[0].arena != NULL;
+}
+
+bool ts_cascade_copy(ts_cascade *cascade, const ts_cascade *started) {
+    const ts_attempt *first = started->attempts;
+    size_t size = ts_loop_arena_size(first->loop);
+    ts_arena *arena = ts_allocate(size);
+    if (arena) memcpy(arena, first->arena, size);
+    cascade->attempts[0] =
+        (ts_attempt){.loop = first->loop, .arena = arena, .recorded = true, .bets = first->bets};
+    return arena != NULL;
 }
 
 const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
@@ -62,7 +77,7 @@ const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
     if (cascade->listed != *count) list_span(cascade, *count);
     for (int index = 0; index < TS_CASCADE_LOOPS && *count; index++) {
         ts_attempt *attempt = &cascade->attempts[index];
-        if (!attempt->recorded) prepare(cascade, index, recipe);
+        if (!attempt->recorded && *count >= WORTH_RECORDING) prepare(cascade, index, recipe);
         if (!attempt->arena) continue;
         if (attempt->rest) {
             attempt->rest--;
@@ -80,7 +95,7 @@ const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
 
 void ts_cascade_free(ts_cascade *cascade) {
     for (int i = 0; i < TS_CASCADE_LOOPS; i++) {
-        ts_loop_release(cascade->attempts[i].loop);
+        ts_cache_give_back(cascade->attempts[i].lease);
         ts_release(cascade->attempts[i].arena);
     }
 }

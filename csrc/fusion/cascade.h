@@ -3,14 +3,15 @@
 #ifndef TS_CASCADE_H
 #define TS_CASCADE_H
 
-#include "fusion/loop.h"
+#include "fusion/cache.h"
 #include "fusion/record.h"
 
 enum { TS_CASCADE_LOOPS = 3 };
 
 typedef struct {
-    const ts_loop *loop; /* NULL if there is none, or an earlier one is the same */
-    ts_arena *arena;
+    ts_lease lease;
+    const ts_loop *loop;
+    ts_arena *arena; /* NULL if there is no loop, or an earlier one is the same */
     bool recorded;
     unsigned bets;       /* that it makes */
     int rest, last_rest; /* in spans: a loop that has lost too often is left out for a while */
@@ -26,6 +27,8 @@ typedef struct {
 
 /* Makes the first loop, and returns whether there is one. Only then can the cascade run. */
 bool ts_cascade_start(ts_cascade *cascade, const ts_recipe *recipe);
+/* Starts another thread's cascade for the same call, on the loop that `started` holds. */
+bool ts_cascade_copy(ts_cascade *cascade, const ts_cascade *started);
 /* Shades a span of `*count` groups. Returns the list of those that are left for the kernels, and
  * sets `*count` to its length. The output must not overlap a feed. */
 const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,

@@ -1,5 +1,7 @@
 #include "fusion/emit.h"
 
+#include <stdlib.h>
+
 #include "fusion/registers.h"
 
 static const int CALLEE_SAVED[] = {RBX, RBP, R12, R13, R14, R15};
@@ -88,12 +90,17 @@ static void emit_loop(emitter *e) {
 ts_emitted ts_emit(const ts_body *body, uint8_t *code, size_t room) {
     /* In the order of their bytes: endbr64, and vzeroupper with ret. */
     static const uint8_t opening[] = {0xf3, 0x0f, 0x1e, 0xfa}, closing[] = {0xc5, 0xf8, 0x77, 0xc3};
-    emitter e = {.out = {code, 0, room}, .body = body, .arena_slots = body->listing.constant_count};
-    start_emitter(&e);
-    for (size_t i = 0; i < sizeof opening; i++) put(&e.out, opening[i]);
-    for (int i = 0; i < SAVED_COUNT; i++) put_stack(&e.out, PUSH, CALLEE_SAVED[i]);
-    emit_loop(&e);
-    for (int i = SAVED_COUNT - 1; i >= 0; i--) put_stack(&e.out, POP, CALLEE_SAVED[i]);
-    for (size_t i = 0; i < sizeof closing; i++) put(&e.out, closing[i]);
-    return (ts_emitted){e.out.size, (size_t)e.arena_slots};
+    emitter *e = calloc(1, sizeof *e);
+    if (!e) return (ts_emitted){SIZE_MAX, 0};
+    e->out = (assembly){code, 0, room};
+    e->body = body;
+    start_emitter(e);
+    for (size_t i = 0; i < sizeof opening; i++) put(&e->out, opening[i]);
+    for (int i = 0; i < SAVED_COUNT; i++) put_stack(&e->out, PUSH, CALLEE_SAVED[i]);
+    emit_loop(e);
+    for (int i = SAVED_COUNT - 1; i >= 0; i--) put_stack(&e->out, POP, CALLEE_SAVED[i]);
+    for (size_t i = 0; i < sizeof closing; i++) put(&e->out, closing[i]);
+    ts_emitted emitted = {e->out.size, (size_t)e->arena_slots};
+    free(e);
+    return emitted;
 }

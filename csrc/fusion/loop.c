@@ -1,15 +1,12 @@
 #include "fusion/loop.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "platform/code.h"
 #include "platform/cpu.h"
 
-/* The first loops of a process are kept for good, which takes no lock and survives a fork. Any more
- * are compiled for each call. */
-enum { KEPT_LOOPS = 256, MOST_BYTES_PER_NODE = 64 };
+enum { MOST_BYTES_PER_NODE = 64 };
 
 #ifdef TS_X86
 #define SYSTEM_V __attribute__((sysv_abi))
@@ -22,13 +19,10 @@ struct ts_loop {
     void *code;
     ts_emitted emitted;
     int stages;
-    bool streams, kept;
+    bool streams;
     size_t key_size;
     unsigned char key[]; /* the listing that it was made from */
 };
-
-static _Atomic(const ts_loop *) kept_loops[KEPT_LOOPS];
-static atomic_bool forbidden; /* the system has refused to run our code, so it is not asked again */
 
 static void compile(ts_loop *loop, const ts_listing *trace) {
     enum { ROOM = TS_MAX_NODES * MOST_BYTES_PER_NODE };
@@ -36,47 +30,36 @@ static void compile(ts_loop *loop, const ts_listing *trace) {
         ts_body body;
         uint8_t code[ROOM];
     } *work = malloc(sizeof *work);
-    if (work && ts_cut_stages(&work->body, trace, ts_most_stages(trace))) {
-        ts_order(&work->body);
+    if (work && ts_cut_stages(&work->body, trace, ts_most_stages(trace)) && ts_order(&work->body)) {
         loop->stages = work->body.stages;
         loop->streams = work->body.streamed;
         loop->emitted = ts_emit(&work->body, work->code, ROOM);
-        if (loop->emitted.size <= ROOM) {
+        if (loop->emitted.size <= ROOM)
             loop->code = ts_code_install(work->code, loop->emitted.size);
-            if (!loop->code) forbidden = true;
-        }
     }
     free(work);
 }
 
-const ts_loop *ts_loop_acquire(const ts_listing *trace) {
-    size_t size = ts_listing_size(trace), at = 0;
-    for (; at < KEPT_LOOPS && kept_loops[at]; at++) {
-        const ts_loop *old = kept_loops[at];
-        if (old->key_size == size && memcmp(old->key, trace, size) == 0) return old;
-    }
-    ts_loop *loop = forbidden ? NULL : calloc(1, sizeof *loop + size);
-    if (loop) compile(loop, trace);
-    if (!loop || !loop->code) {
-        free(loop);
-        return NULL;
-    }
+ts_loop *ts_loop_make(const ts_listing *trace) {
+    size_t size = ts_listing_size(trace);
+    ts_loop *loop = calloc(1, sizeof *loop + size);
+    if (!loop) return NULL;
     memcpy(loop->key, trace, loop->key_size = size);
-    loop->kept = true;
-    for (; at < KEPT_LOOPS; at++) {
-        const ts_loop *empty = NULL;
-        if (atomic_compare_exchange_strong(&kept_loops[at], &empty, loop)) return loop;
-    }
-    loop->kept = false;
+    compile(loop, trace);
     return loop;
 }
 
-void ts_loop_release(const ts_loop *loop) {
-    if (!loop || loop->kept) return;
-    ts_code_remove(loop->code, loop->emitted.size);
-    free((void *)loop);
+void ts_loop_free(ts_loop *loop) {
+    if (loop && loop->code) ts_code_remove(loop->code, loop->emitted.size);
+    free(loop);
 }
 
+bool ts_loop_is_of(const ts_loop *loop, const ts_listing *trace) {
+    return loop->key_size == ts_listing_size(trace) &&
+           memcmp(loop->key, trace, loop->key_size) == 0;
+}
+
+bool ts_loop_can_run(const ts_loop *loop) { return loop->code != NULL; }
 bool ts_loop_streams(const ts_loop *loop) { return loop->streams; }
 
 size_t ts_loop_arena_size(const ts_loop *loop) {

@@ -1,5 +1,5 @@
-/* Loops that are ready to run. The values of constants are no part of one, so every call with the
- * same formula and layouts shares it, whatever its parameters. */
+/* Loops that are ready to run. The values of constants are no part of one, so calls with the same
+ * formula and layouts can share it. */
 #ifndef TS_LOOP_H
 #define TS_LOOP_H
 
@@ -7,11 +7,13 @@
 
 typedef struct ts_loop ts_loop;
 
-/* NULL if it is too long, if memory is short, or if the system does not let programs make code.
- * Any thread may ask. */
-const ts_loop *ts_loop_acquire(const ts_listing *trace);
-void ts_loop_release(const ts_loop *loop);
+/* NULL without memory. */
+ts_loop *ts_loop_make(const ts_listing *trace);
+void ts_loop_free(ts_loop *loop);
+bool ts_loop_is_of(const ts_loop *loop, const ts_listing *trace);
 
+/* False if the trace was too long, or if the system does not let programs make code. */
+bool ts_loop_can_run(const ts_loop *loop);
 bool ts_loop_streams(const ts_loop *loop);
 size_t ts_loop_arena_size(const ts_loop *loop);
 /* Runs the first `count` groups of a list, which is at least one, and lists in `lost` those that

@@ -59,8 +59,7 @@ static int compare(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static void sort_by_time(ts_body *body, const int32_t *times) {
-    int64_t keys[TS_MAX_NODES];
+static void sort_by_time(ts_body *body, const int32_t *times, int64_t *keys) {
     int count = 0;
     for (int i = 1; i < body->listing.count; i++) {
         int64_t time = i < body->starts[0] ? 0 : (int64_t)times[i] + INT32_MAX;
@@ -121,12 +120,19 @@ static void avoid_spills(ts_body *body) {
     }
 }
 
-void ts_order(ts_body *body) {
-    int32_t times[TS_MAX_NODES] = {0};
+bool ts_order(ts_body *body) {
+    struct {
+        int32_t times[TS_MAX_NODES];
+        int64_t keys[TS_MAX_NODES];
+    } *room = calloc(1, sizeof *room);
+    if (!room) return false;
+    int32_t *times = room->times;
     int turn = TIME_PER_INSTRUCTION *
                count_instructions(body->listing.nodes, body->starts[0], body->listing.count);
     for (int stage = 0; stage < body->stages; stage++) spread_stage(body, stage, turn, times);
     meet_deadline(body, turn, times);
-    sort_by_time(body, times);
+    sort_by_time(body, times, room->keys);
+    free(room);
     avoid_spills(body);
+    return true;
 }

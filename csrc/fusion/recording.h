@@ -132,7 +132,7 @@ static inline bool no_bits(vi x, int32_t bits, ts_bet bet) {
     return true;
 }
 /* Any bit but the sign would do. These are the ones that other guards test, so they can share. */
-static inline bool none(vi mask, ts_bet bet) { return no_bits(mask, -16, bet); }
+static inline bool none(vi mask, ts_bet bet) { return no_bits(mask, -8, bet); }
 
 static inline bool holds_doubles(const void *address) {
     return recording->doubles >> ((uintptr_t)address / FEED_SPACING - 1) & 1;

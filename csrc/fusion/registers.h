@@ -188,6 +188,7 @@ static void emit_next(emitter *e) {
 
 static void start_emitter(emitter *e) {
     const ts_body *body = e->body;
+    e->arena_slots = body->listing.constant_count;
     memset(e->held_in, NOWHERE, sizeof e->held_in);
     for (int i = 1; i < body->listing.count; i++) {
         if (ts_has(&body->listing.nodes[i], TS_IN_MEMORY))

@@ -22,8 +22,8 @@ typedef struct {
     uint16_t order_start, order_count;
 } ts_body;
 
-/* Fills in all but the order. False if the body would be too long. */
+/* Fills in all but the order. False if the body would be too long, or without memory. */
 bool ts_cut_stages(ts_body *body, const ts_listing *trace, int most_stages);
-void ts_order(ts_body *body);
+bool ts_order(ts_body *body);
 
 #endif

@@ -208,21 +208,32 @@ static bool is_short(const ts_listing *trace, int instructions) {
     return instructions < 85 || 5 * instructions < 12 * bytes;
 }
 
-bool ts_cut_stages(ts_body *body, const ts_listing *trace, int most_stages) {
-    cutter c = {.trace = trace, .body = body};
+static void cut(cutter *c, int most_stages) {
+    const ts_listing *trace = c->trace;
+    ts_body *body = c->body;
     memcpy(&body->listing, trace, offsetof(ts_listing, nodes) + sizeof(ts_node));
     body->listing.count = 1;
     body->frame_slots = 0;
-    int instructions = time_early(&c), stages = count_stages(c.cycles, instructions);
+    int instructions = time_early(c), stages = count_stages(c->cycles, instructions);
     body->stages = stages < most_stages ? stages : most_stages;
     body->streamed = trace->streaming == TS_ALWAYS ||
                      (trace->streaming == TS_IF_SHORT && is_short(trace, instructions));
-    time_late(&c);
-    place_cuts(&c);
-    hoist(&c);
+    time_late(c);
+    place_cuts(c);
+    hoist(c);
     for (int stage = 0; stage <= body->stages; stage++) {
         body->starts[stage] = body->listing.count;
-        if (stage < body->stages) copy_stage(&c, stage);
+        if (stage < body->stages) copy_stage(c, stage);
     }
-    return !c.refused;
+}
+
+bool ts_cut_stages(ts_body *body, const ts_listing *trace, int most_stages) {
+    cutter *c = calloc(1, sizeof *c);
+    if (!c) return false;
+    c->trace = trace;
+    c->body = body;
+    cut(c, most_stages);
+    bool done = !c->refused;
+    free(c);
+    return done;
 }

@@ -32,10 +32,11 @@ INLINE vi out_of_range(const vf v[3], vf square) {
 }
 
 /* Buffers mostly hold unit vectors already, and those are left as they are. A vector counts as one
- * if its square is within 6e-7 of 1, which is when this has none of NOT_UNIT's bits. */
-enum { NOT_UNIT = -16 };
+ * if its square is within 3e-7 of 1, as normalising would leave it, which is when this has none of
+ * NOT_UNIT's bits. */
+enum { NOT_UNIT = -8 };
 #define UNIT_LEAST 0.999999F
-INLINE vi off_unit(vf square) { return sub_int((vi)square, splat_int(0x3f800000 - 10)); }
+INLINE vi off_unit(vf square) { return sub_int((vi)square, splat_int(0x3f800000 - 5)); }
 
 INLINE vf inverse_length(vf square) {
     vi unit = equal_int(both(off_unit(square), splat_int(NOT_UNIT)), splat_int(0));

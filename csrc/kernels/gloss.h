@@ -1,6 +1,7 @@
 /* pow(saturate(x), y) for a highlight, whose exponent is large. That is x^n, multiplied out, times
  * x^r for the fraction r that is left. Wherever x^n is not next to nothing, x is close to 1, so
- * the binomial series of x^r needs few terms. The result is within 3e-6. */
+ * the binomial series of x^r needs few terms. The series is within 3e-6,
+ * and the products add up to 2e-8 * y, a third of what the rounding of x does. */
 #ifndef TS_GLOSS_H
 #define TS_GLOSS_H
 
@@ -28,13 +29,20 @@ INLINE void uniform_gloss(const vf *restrict x, float y, vf *restrict result) {
 }
 
 static void varying_gloss(const vf *restrict x, const vf *restrict y, vf *restrict result) {
-    vi outside[VECTORS], some = splat_int(0);
+    vi outside[VECTORS], some_outside = splat_int(0), some_inside = some_outside;
     EACH {
         outside[j] = either(not_at_most(splat(LEAST_GLOSS), y[j]), below(splat(MOST_GLOSS), y[j]));
-        some = either(some, outside[j]);
-        result[j] = mul(varying_whole_power(x[j], y[j], MOST_GLOSS), fractional_power(x[j], y[j]));
+        some_outside = either(some_outside, outside[j]);
+        some_inside = either(some_inside, toggle(outside[j], splat_int(-1)));
     }
-    if (none(some, TS_BET_USUAL)) return;
+    if (none(some_inside, TS_NO_BET)) {
+        varying_power(x, y, result);
+        return;
+    }
+    varying_whole_power(x, y, VECTORS, MOST_GLOSS, result);
+    EACH
+        result[j] = mul(result[j], fractional_power(x[j], y[j]));
+    if (none(some_outside, TS_BET_USUAL)) return;
     vf general[VECTORS];
     varying_power(x, y, general);
     EACH

@@ -62,16 +62,25 @@ INLINE vf whole_part(vf y, int most) {
     return round_down(confine(y, splat(1), splat((float)most)));
 }
 
-/* The very products of whole_power, for an exponent that varies. `most` is a power of two. */
-INLINE vf varying_whole_power(vf x, vf y, int most) {
-    vi exponent = to_int(whole_part(y, most));
-    vf product = splat(1);
-    for (int bit = most; bit; bit >>= 1) {
-        product = mul(product, product);
-        vi clear = equal_int(both(exponent, splat_int(bit)), splat_int(0));
-        product = choose(clear, product, mul(product, x));
+/* The very products of whole_power, for `count` vectors whose exponents vary. `most` is a power of
+ * two. */
+INLINE void varying_whole_power(const vf *x, const vf *y, int count, int most, vf *result) {
+    vi exponent[VECTORS], bits = splat_int(0);
+    vf product[VECTORS];
+    UNROLLED for (int j = 0; j < count; j++) {
+        exponent[j] = to_int(whole_part(y[j], most));
+        bits = either(bits, exponent[j]);
+        product[j] = splat(1);
     }
-    return product;
+    while (no_bits(bits, most, TS_NO_BET)) most >>= 1;
+    for (int bit = most; bit; bit >>= 1) {
+        UNROLLED for (int j = 0; j < count; j++) {
+            vf square = mul(product[j], product[j]);
+            vi clear = equal_int(both(exponent[j], splat_int(bit)), splat_int(0));
+            product[j] = choose(clear, square, mul(square, x[j]));
+        }
+    }
+    UNROLLED for (int j = 0; j < count; j++) result[j] = product[j];
 }
 
 INLINE vi is_whole(vf y) { return equal(y, whole_part(y, MAX_WHOLE_EXPONENT)); }
@@ -87,14 +96,16 @@ static vf unusual_power(vf base, vf y) {
     vf special = lesser(splat(1e30F), sub(x, splat(1e30F)));
     vi usual = both(below(splat(0), x), below(x, splat(INFINITY)));
     vf general = exp2_lanes(mul(y, choose(usual, log2_positive(x), special)));
-    return choose(is_whole(y), varying_whole_power(x, y, MAX_WHOLE_EXPONENT), general);
+    vf whole;
+    varying_whole_power(&x, &y, 1, MAX_WHOLE_EXPONENT, &whole);
+    return choose(is_whole(y), whole, general);
 }
 
 static void varying_power(const vf *restrict x, const vf *restrict y, vf *restrict result) {
     ordinary_power(x, y, 1, result);
     for (int j = 0; j < VECTORS; j++) {
         vi unusual = is_unusual(x[j], y[j]);
-        if (none(unusual, TS_BET_USUAL)) continue;
+        if (none(unusual, TS_BET_SANE)) continue;
         result[j] = choose(unusual, unusual_power(x[j], y[j]), result[j]);
     }
 }

@@ -5,8 +5,8 @@
 
 typedef enum {
     TS_NO_BET = 0,            /* it is worth a look, but too unlikely to build a loop on */
-    TS_BET_SANE = 1,          /* nothing is infinite, or of an extreme size */
-    TS_BET_USUAL = 2,         /* nothing is NaN, and no exponent that varies needs special care */
+    TS_BET_SANE = 1,          /* nothing is infinite or extreme, and no power is a special case */
+    TS_BET_USUAL = 2,         /* nothing is NaN, and a gloss that varies stays high */
     TS_BET_FLAT = 4,          /* no pixel is in a highlight, or on the edge of a rim */
     TS_BET_UNIT = 8,          /* a direction is of unit length, */
     TS_BET_UNIT_OR_ZERO = 16, /* or that or zero, as on a blank background, */

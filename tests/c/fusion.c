@@ -1,6 +1,6 @@
 /* Fused loops against the kernels. A picture is one row, repeated until it is large enough for
- * loops; the row alone is small enough for the kernels. There are more formulas here than loops are
- * kept. */
+ * loops; the row alone is small enough for the kernels. There are more formulas here than the
+ * cache keeps. */
 #include <math.h>
 
 #include "engine/spans.h"
