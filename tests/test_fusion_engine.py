@@ -192,7 +192,7 @@ def test_loops_are_made_on_a_thread_with_a_small_stack():
     script = """
         import threading, numpy as np, toonshade as ts
         threading.stack_size(96 << 10)
-        thread = threading.Thread(target=lambda: print(ts.Laser().shade(np.ones((40_000, 3))).shape))
-        thread.start()
+        shade, normal = ts.Laser().shade, np.ones((40_000, 3))
+        threading.Thread(target=lambda: print(shade(normal).shape)).start()
     """
     assert run_python(script) == "(40000, 3)"
