@@ -173,11 +173,14 @@ def test_the_estimate_of_a_rim_changes_no_pixel(threshold, amount, softness):
 def test_the_estimate_of_a_highlight_changes_no_pixel(glossiness, apart, lit):
     light, view = tilted(apart / 2), tilted(-apart / 2)
     reach = np.arccos(min(0.005 ** (1 / glossiness**2) / lit, 1))
-    normal = tilted(np.linspace(0, 2 * reach + 1e-3, 40_000), 1.0)
+    angles = np.linspace(1.5 * reach + 1e-3, 0.95 * reach, 2000)  # mostly dark, or no loop bets
+    normal = tilted(np.tile(angles, 20), 1.0)
     estimated = ts.toon_specular(normal, light, view, glossiness, lit)
+    by_kernels = ts.toon_specular(normal[:2000], light, view, glossiness, lit)
     mixed = np.stack([normal, np.full_like(normal, np.nan)], 1)  # a NaN rules out the estimate
     exact = ts.toon_specular(mixed, light, view, glossiness, lit)[:, 0]
     assert estimated.tobytes() == exact.tobytes()
+    assert by_kernels.tobytes() == exact[:2000].tobytes()
 
 
 def test_normals_with_six_decimals_keep_a_tight_highlight_accurate():
