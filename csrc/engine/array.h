@@ -53,6 +53,11 @@ static inline bool ts_array_is_uniform(const ts_array *array) {
     return array->axes == 1 && array->strides[0] == 0;
 }
 
+/* Bytes from one pixel of a row to the next. */
+static inline ptrdiff_t ts_array_stride(const ts_array *array) {
+    return array->strides[array->axes - 1];
+}
+
 /* The address of a pixel. `run` gets the number of pixels from there to the end of its row. */
 char *ts_array_locate(const ts_array *array, size_t pixel, size_t *run);
 

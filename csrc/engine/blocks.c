@@ -26,7 +26,7 @@ typedef struct {
 static inline char *take(cursor *c, const ts_array *array, size_t first, size_t count) {
     if (c->row < count) {
         c->at = ts_array_locate(array, first, &c->row);
-        c->stride = array->strides[array->axes - 1];
+        c->stride = ts_array_stride(array);
     }
     char *at = c->row >= count ? c->at : NULL;
     c->row = at ? c->row - count : 0;
@@ -151,7 +151,7 @@ static bool is_plain(const ts_array *array) {
 
 static bool is_packed_xyz(const ts_array *array) {
     ptrdiff_t size = array->component_stride;
-    return array->width == 3 && !array->swapped && array->strides[array->axes - 1] == 3 * size &&
+    return array->width == 3 && !array->swapped && ts_array_stride(array) == 3 * size &&
            ((array->type == TS_FLOAT32 && size == 4) || (array->type == TS_FLOAT64 && size == 8));
 }
 
@@ -175,7 +175,7 @@ static void find_sources(ts_blocks *blocks) {
         ts_source *slot = &blocks->sources[blocks->source_count++];
         for (; slot > blocks->sources && goes_before(&from, slot - 1); slot--) *slot = slot[-1];
         *slot = from;
-        bytes += (size_t)prefetched_bytes(array->strides[array->axes - 1]);
+        bytes += (size_t)prefetched_bytes(ts_array_stride(array));
     }
     size_t per_group = (blocks->plan->step_count + 1) * PREFETCH_GROUP;
     blocks->prefetch_groups =
@@ -188,7 +188,7 @@ void ts_blocks_prepare(ts_blocks *blocks, const ts_call *call, const ts_plan *pl
     blocks->call = call;
     blocks->plan = plan;
     find_sources(blocks);
-    blocks->packed_output = is_plain(output) && output->strides[output->axes - 1] == pixel_bytes;
+    blocks->packed_output = is_plain(output) && ts_array_stride(output) == pixel_bytes;
     blocks->streamed = !call->fresh_output && call->pixels * (size_t)pixel_bytes >= STREAMED_BYTES;
     blocks->scratch_floats = (plan->register_count + 4) * TS_BLOCK;
 }

@@ -73,7 +73,6 @@ bool ts_cascade_copy(ts_cascade *cascade, const ts_cascade *started) {
 const uint16_t *ts_cascade_run(ts_cascade *cascade, const ts_recipe *recipe,
                                const char *const *feeds, char *output, size_t *count) {
     ts_list *list = cascade->lists;
-
     if (cascade->listed != *count) list_span(cascade, *count);
     for (int index = 0; index < TS_CASCADE_LOOPS && *count; index++) {
         ts_attempt *attempt = &cascade->attempts[index];

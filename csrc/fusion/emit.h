@@ -18,7 +18,7 @@ typedef struct {
  * constants. The loop's own constants, its frames and its spilt registers follow. */
 typedef struct {
     const char *feeds[TS_MAX_FEEDS];
-    char *output, *unused;
+    char *output, *unused; /* keeps the slots on a 32-byte boundary */
     ts_constant slots[];
 } ts_arena;
 

@@ -91,6 +91,8 @@ static inline bool ts_has(const ts_node *node, unsigned traits) {
     return (ts_instructions[node->code].traits & traits) != 0;
 }
 
+static inline int ts_latency(const ts_node *node) { return ts_instructions[node->code].latency; }
+
 /* Whether results are written past the caches. That saves a short loop memory traffic, but a long
  * one has time to spare for it, and is slowed by the lines that it leaves half written. */
 typedef enum { TS_NEVER, TS_IF_SHORT, TS_ALWAYS } ts_streaming;

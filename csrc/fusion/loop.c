@@ -79,15 +79,13 @@ static uint64_t gather_losses(const uint16_t *losses, int lag, size_t count) {
 
 size_t ts_loop_run(const ts_loop *loop, ts_arena *arena, ts_list *list, size_t count,
                    ts_list *lost) {
-    uint16_t *first = list->groups + TS_MAX_STAGES, *end = first + count, after[TS_MAX_STAGES];
+    uint16_t *first = list->groups + TS_MAX_STAGES, *end = first + count;
     int lag = loop->stages - 1;
-    memcpy(after, end, sizeof after);
     for (int i = 0; i < lag; i++) { /* groups to fill the stages with, and to empty them */
         first[-1 - i] = *first;
         end[i] = end[-1];
     }
     ((machine_code)loop->code)(arena, first, end + lag);
-    memcpy(end, after, sizeof after);
     size_t losers = 0;
     for (size_t done = 0; done < count; done += 64) {
         uint64_t bits = gather_losses(list->losses + TS_MAX_STAGES + lag + done, lag, count - done);

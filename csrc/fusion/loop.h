@@ -17,7 +17,8 @@ bool ts_loop_can_run(const ts_loop *loop);
 bool ts_loop_streams(const ts_loop *loop);
 size_t ts_loop_arena_size(const ts_loop *loop);
 /* Runs the first `count` groups of a list, which is at least one, and lists in `lost` those that
- * lose a bet. Returns how many. The arena is on a 32-byte boundary. */
+ * lose a bet. Returns how many. What the list holds after those groups is overwritten. The arena is
+ * on a 32-byte boundary. */
 size_t ts_loop_run(const ts_loop *loop, ts_arena *arena, ts_list *list, size_t count,
                    ts_list *lost);
 

@@ -23,8 +23,6 @@ static int count_instructions(const ts_node *nodes, int first, int end) {
     return count;
 }
 
-static int latency(const ts_node *node) { return ts_instructions[node->code].latency; }
-
 /* In the order of the trace, which keeps few values alive. */
 static void spread_stage(const ts_body *body, int stage, int turn, int32_t *times) {
     const ts_node *nodes = body->listing.nodes;
@@ -35,7 +33,7 @@ static void spread_stage(const ts_body *body, int stage, int turn, int32_t *time
         times[i] = turn * FILLED_PERCENT / 100 * done++ / count;
         for (int k = 0; k < 3; k++) {
             ts_ref x = nodes[i].arguments[k];
-            int ready = times[x] + latency(&nodes[x]) * WAIT_AFTER;
+            int ready = times[x] + ts_latency(&nodes[x]) * WAIT_AFTER;
             if (ready > times[i]) times[i] = ready;
         }
     }
@@ -48,7 +46,7 @@ static void meet_deadline(const ts_body *body, int turn, int32_t *times) {
         if (times[i] > turn) times[i] = turn;
         for (int k = 0; k < 3; k++) {
             ts_ref x = nodes[i].arguments[k];
-            int latest = times[i] - latency(&nodes[x]) * LEAD_BEFORE;
+            int latest = times[i] - ts_latency(&nodes[x]) * LEAD_BEFORE;
             if (latest < times[x]) times[x] = latest;
         }
     }

@@ -5,11 +5,9 @@
 
 enum { MAX_STRIDE = 4096 };
 
-static ptrdiff_t stride_of(const ts_array *array) { return array->strides[array->axes - 1]; }
-
 /* From one pixel to the next, in numbers. */
 static ptrdiff_t pitch_of(const ts_array *array) {
-    return stride_of(array) / (ptrdiff_t)ts_type_size(array->type);
+    return ts_array_stride(array) / (ptrdiff_t)ts_type_size(array->type);
 }
 
 static bool is_packed(const ts_array *array) {
@@ -17,7 +15,7 @@ static bool is_packed(const ts_array *array) {
 }
 
 bool ts_can_feed(const ts_array *array) {
-    ptrdiff_t size = (ptrdiff_t)ts_type_size(array->type), stride = stride_of(array);
+    ptrdiff_t size = (ptrdiff_t)ts_type_size(array->type), stride = ts_array_stride(array);
     if ((array->type != TS_FLOAT32 && array->type != TS_FLOAT64) || array->swapped) return false;
     if (array->meaning == TS_DIRECTION && array->width != 3) return false;
     return (array->width == 1 || array->component_stride == size) && stride % size == 0 &&

@@ -82,7 +82,7 @@ unsigned ts_record(ts_trace *trace, const ts_recipe *recipe, unsigned allowed) {
     for (size_t i = 0; i < recipe->feed_count; i++) {
         const ts_feed *feed = &recipe->feeds[i];
         trace->listing.strides[i] =
-            feed->staged ? (int32_t)sizeof(float) : (int32_t)stride_of(feed->array);
+            feed->staged ? (int32_t)sizeof(float) : (int32_t)ts_array_stride(feed->array);
         state.doubles |= (unsigned)(!feed->staged && feed->array->type == TS_FLOAT64) << i;
     }
     recording = &state;

@@ -17,8 +17,8 @@ typedef struct {
     int starts[TS_MAX_STAGES + 1];
     int stages, frame_slots;
     bool streamed;
-    ts_ref
-        order[TS_MAX_NODES]; /* every instruction; those before order_start go ahead of the loop */
+    /* Every instruction. Those before order_start go ahead of the loop. */
+    ts_ref order[TS_MAX_NODES];
     uint16_t order_start, order_count;
 } ts_body;
 

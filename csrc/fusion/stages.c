@@ -24,10 +24,6 @@ static bool is_work(const cutter *c, ts_ref ref) {
     return ref && !c->uniform[ref] && !ts_has(&c->trace->nodes[ref], TS_IN_MEMORY);
 }
 
-static int latency(const cutter *c, ts_ref ref) {
-    return ts_instructions[c->trace->nodes[ref].code].latency;
-}
-
 /* Starts each instruction as soon as its arguments are ready. Returns how many there are. */
 static int time_early(cutter *c) {
     int work = 0;
@@ -39,8 +35,8 @@ static int time_early(cutter *c) {
         for (int k = 0; k < 3; k++) {
             ts_ref x = node->arguments[k];
             c->uniform[i] &= c->uniform[x];
-            if (is_work(c, x) && c->cycle[x] + latency(c, x) > cycle)
-                cycle = c->cycle[x] + latency(c, x);
+            int ready = c->cycle[x] + ts_latency(&c->trace->nodes[x]);
+            if (is_work(c, x) && ready > cycle) cycle = ready;
         }
         c->cycle[i] = (int16_t)(cycle < MAX_CYCLES ? cycle : MAX_CYCLES);
         if (c->cycle[i] >= c->cycles) c->cycles = c->cycle[i] + 1;
@@ -69,7 +65,7 @@ static void time_late(cutter *c) {
     for (ts_ref i = c->trace->count; i-- > 1;) {
         const ts_node *node = &c->trace->nodes[i];
         if (!is_work(c, i)) continue;
-        int latest = first_read[i] - latency(c, i);
+        int latest = first_read[i] - ts_latency(node);
         if (node->code == TS_STORE) {
             c->cycle[i] = (int16_t)(c->cycles - 1);
         } else if (first_read[i] < MAX_CYCLES && latest > c->cycle[i] &&

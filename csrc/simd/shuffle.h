@@ -52,20 +52,15 @@ INLINE void order_records(const vf v[4], int count, vf ordered[4]) {
 #endif
 }
 
-/* The fields of xyz triples, from what load_records makes of them. */
-INLINE void separate3(const vf quads[3], vf v[3]) {
+/* LANES packed xyz triples. */
+INLINE void load3(const char *from, vf v[3]) {
+    vf quads[4];
+    load_records(from, 3, quads);
     vf a = quads[0], b = quads[1], c = quads[2];
     vf xy = SHUFFLE(b, c, 2, 3, 5, 6), yz = SHUFFLE(a, b, 1, 2, 4, 5);
     v[0] = SHUFFLE(a, xy, 0, 3, 4, 6);
     v[1] = SHUFFLE(yz, xy, 0, 2, 5, 7);
     v[2] = SHUFFLE(yz, c, 1, 3, 4, 7);
-}
-
-/* LANES packed xyz triples. */
-INLINE void load3(const char *from, vf v[3]) {
-    vf quads[4];
-    load_records(from, 3, quads);
-    separate3(quads, v);
 }
 
 /* The first four floats of LANES records that lie `stride` bytes apart. */

@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import base64
 import struct
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -18,6 +20,7 @@ from toonshade.io.source import BLAMED, Source, blame
 from toonshade.values.arrays import extremes
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4xIII4s"), struct.Struct("<I4s")
 _CODES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -45,6 +48,19 @@ def item(entries: list[T], kind: str, index: int) -> T:
     if isinstance(entry, ValueError):
         raise entry
     return entry
+
+
+def read_once(
+    made: dict[int, R], read: Callable[[T], R], entries: list[T], kind: str, index: int
+) -> R:
+    """What `read` makes of an entry, which is kept in `made`. Errors name the entry."""
+    if index not in made:
+        entry = item(entries, kind, index)
+        try:
+            made[index] = read(entry)
+        except BLAMED as error:
+            blame(f"{kind}[{index}]", error)
+    return made[index]
 
 
 def _chunks(data: bytes) -> tuple[memoryview, memoryview | None]:
@@ -126,19 +142,13 @@ class Document:
         return memoryview(data)[:length]
 
     def _span(self, entry: schema.BufferView | schema.MeshoptView) -> memoryview:
-        data = self._buffers.get(index := entry.buffer)
-        if data is None:
-            buffer = item(self.gltf.buffers, "buffers", index)
-            try:
-                data = self._buffers[index] = self._buffer(buffer)
-            except BLAMED as error:
-                blame(f"buffers[{index}]", error)
+        data = read_once(self._buffers, self._buffer, self.gltf.buffers, "buffers", entry.buffer)
         end = entry.byte_offset + entry.byte_length
         if end > len(data):
             raise ValueError(f"it ends at byte {end:,} of a buffer of {len(data):,}")
         return data[entry.byte_offset : end]
 
-    def _unpacked_span(self, entry: schema.BufferView) -> memoryview:
+    def _view(self, entry: schema.BufferView) -> tuple[memoryview, int]:
         for name in self._packings:
             if given := (entry.extensions or {}).get(name):
                 packed = schema.convert(given, schema.MeshoptView, name)
@@ -146,20 +156,12 @@ class Document:
                 if size > 1024 * len(data):  # the codec never packs so tightly
                     raise ValueError(f"{len(data):,} bytes cannot hold {packed.count:,} elements")
                 self.unpack(size)
-                return decode_meshopt(data, packed, name)
-        return self._span(entry)
+                return decode_meshopt(data, packed, name), entry.byte_stride
+        return self._span(entry), entry.byte_stride
 
     def view(self, index: int) -> tuple[memoryview, int]:
         """Its bytes and its stride, or 0 for none."""
-        view = self._views.get(index)
-        if view is None:
-            entry = item(self.gltf.buffer_views, "bufferViews", index)
-            try:
-                data = self._unpacked_span(entry) if self._packings else self._span(entry)
-            except BLAMED as error:
-                blame(f"bufferViews[{index}]", error)
-            view = self._views[index] = data, entry.byte_stride
-        return view
+        return read_once(self._views, self._view, self.gltf.buffer_views, "bufferViews", index)
 
     def _rows(self, view: int, start: int, dtype: np.dtype[Any], count: int, width: int) -> Array:
         data, stride = self.view(view)
@@ -199,13 +201,7 @@ class Document:
 
     def stored(self, index: int, what: str, widths: tuple[int, ...]) -> Array:
         """An accessor's (count, width) numbers as they are in the file."""
-        values = self._arrays.get(index)
-        if values is None:
-            entry = item(self.gltf.accessors, "accessors", index)
-            try:
-                values = self._arrays[index] = self._array(entry)
-            except BLAMED as error:
-                blame(f"accessors[{index}]", error)
+        values = read_once(self._arrays, self._array, self.gltf.accessors, "accessors", index)
         if values.shape[1] not in widths:
             raise ValueError(f"{what} has {values.shape[1]} components, not {widths[0]}")
         return values
@@ -220,13 +216,8 @@ class Document:
         return self._floats[index]
 
     def picture(self, index: int) -> Picture | None:
-        if index not in self._pictures:
-            entry = item(self.gltf.images, "images", index)
-            try:
-                self._pictures[index] = self._picture(index, entry)
-            except BLAMED as error:
-                blame(f"images[{index}]", error)
-        return self._pictures[index]
+        read = partial(self._picture, index)
+        return read_once(self._pictures, read, self.gltf.images, "images", index)
 
     def _picture(self, index: int, entry: schema.Image) -> Picture | None:
         uri, name = entry.uri, str(entry.name or f"image{index}")

@@ -8,7 +8,7 @@ from typing import Any
 from toonshade.core.errors import choice, number, numbers_of
 from toonshade.io.content import Finish, Map, Picture, toon_params
 from toonshade.io.gltf import schema, vrm
-from toonshade.io.gltf.document import Document, item
+from toonshade.io.gltf.document import Document, item, read_once
 from toonshade.io.gltf.schema import Json, TextureInfo
 from toonshade.io.source import BLAMED, blame
 from toonshade.materials.looks import Toon, Unlit
@@ -79,13 +79,8 @@ class Materials:
     def _map(self, info: TextureInfo | None, srgb: bool) -> Map | None:
         if info is None or (index := info.index) == -1:
             return None
-        if index not in self._textures:
-            entry = item(self.document.gltf.textures, "textures", index)
-            try:
-                self._textures[index] = self._texture(entry)
-            except BLAMED as error:
-                blame(f"textures[{index}]", error)
-        picture, sampling = self._textures[index]
+        textures = self.document.gltf.textures
+        picture, sampling = read_once(self._textures, self._texture, textures, "textures", index)
         settings = {**sampling, "uv_set": info.tex_coord}
         if moved := info.extensions.transform:
             if moved not in self._transforms:

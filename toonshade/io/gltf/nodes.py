@@ -10,7 +10,7 @@ import numpy as np
 from toonshade import _toonshade
 from toonshade.core.errors import number
 from toonshade.io.content import MAX_PARTS, Array, Content, Finish, Piece, Shape, check_total
-from toonshade.io.gltf.document import Document, item
+from toonshade.io.gltf.document import Document, item, read_once
 from toonshade.io.gltf.materials import Materials
 from toonshade.io.gltf.primitives import counts, read_shape
 from toonshade.io.gltf.schema import Gltf, Node, Primitive, Skin
@@ -133,7 +133,9 @@ class _Reader:
         """Its shapes and, as a skin ignores its node's, the places of those that are bound."""
         weights = node.weights or self.gltf.meshes[node.mesh].weights or ()
         weights = tuple([number("a morph weight", w or 0) for w in weights]) if any(weights) else ()
-        joints = None if node.skin is None else self._joints(node.skin)
+        joints = None
+        if node.skin is not None:
+            joints = read_once(self._skins, self._joints, self.gltf.skins, "skins", node.skin)
         rigid = joints is None or len(joints) == 1
         shapes = self._shapes.get(key := (node.mesh, weights, None if rigid else node.skin))
         if shapes is None:
@@ -168,17 +170,11 @@ class _Reader:
         ]
         return compose(world, _toonshade.node_matrices(np.hstack(columns).astype(float, "C")))
 
-    def _joints(self, index: int) -> Array:
+    def _joints(self, skin: Skin) -> Array:
         """Each joint's matrix, or only one if all are the same. That is so in the pose that a mesh
         was bound in, and then its vertices and normals stay exactly as they were saved."""
-        if index not in self._skins:
-            skin = item(self.gltf.skins, "skins", index)
-            try:
-                binds = self._binds(skin)
-                self._skins[index] = _toonshade.joint_matrices(self.worlds, skin.joints, binds)
-            except BLAMED as error:
-                blame(f"skins[{index}]", error)
-        return self._skins[index]
+        matrices: Array = _toonshade.joint_matrices(self.worlds, skin.joints, self._binds(skin))
+        return matrices
 
     def _binds(self, skin: Skin) -> Array | None:
         if skin.inverse_bind_matrices is None:
